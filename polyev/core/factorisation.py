@@ -75,22 +75,15 @@ class Factorisation:
         """`rss`, but no less than `rss_floor`, so that the lowest exact degree wins."""
         return np.maximum(self.rss, self.rss_floor)
 
-    def is_exact(self, degree: int) -> bool:
-        """Whether the residuals are within 64 units in the last place of y."""
-        return bool(self.rss[degree] <= 64**2 * self.rss_floor)
+    def is_rounding(self, rss: float) -> bool:
+        """Whether residuals with this sum of squares are within 64 units in y's last place."""
+        return rss <= 64**2 * self.rss_floor
 
     @cached_property
     def inverse(self) -> Floats:
         """R⁻¹ up to the supported degree. Column k is the orthonormal polynomial of degree k."""
         size = self.supported + 1
         return np.asarray(np.linalg.inv(self.triangle[:size, :size]), np.float64)
-
-    def coefficients(self, degree: int) -> Floats:
-        """The least-squares fit in the basis."""
-        size = degree + 1
-        fit = self.inverse[:size, :size] @ self.triangle[:size, -1]
-        fit[0] += self.offset
-        return fit
 
     def orthonormal(self, rows: slice | Integers, degree: int) -> tuple[Floats, Floats]:
         """Qᵀ : (degree + 1, rows) and the weighted y − offset, at some rows."""

@@ -1,0 +1,100 @@
+"""The reasons to doubt a degree, as coded warnings."""
+
+from polyev.core.analysis import Analysis
+from polyev.core.arrays import Floats
+from polyev.core.errors import Notice, listing, plural
+from polyev.core.integral import TOLERANCE
+from polyev.core.limits import MAX_DEGREE
+from polyev.core.problem import misfit
+from polyev.core.residuals import FitCheck
+from polyev.core.tails import UNUSUAL, chi2_tail
+
+# Hardly any real law is a polynomial of this degree; one that wins is imitating another shape.
+HIGH_DEGREE = 8
+
+
+def range_doubts(analysis: Analysis, best: int, check: FitCheck) -> list[Notice]:
+    """Doubts about where the best degree lies in the range."""
+    if check.exact:
+        return []
+    found = []
+    if best == analysis.degrees[-1]:
+        if analysis.data.coefficients and best == max(analysis.data.coefficients):
+            remedy = "Supply coefficients for higher degrees to test them."
+        elif best >= analysis.ceiling.degree and not analysis.ceiling.open:
+            remedy = f"The data carry no more: {analysis.ceiling.reason}."
+        elif best == MAX_DEGREE:
+            remedy = "That is the limit."
+        else:
+            remedy = f"Rerun with --max-degree {min(best + 3, MAX_DEGREE)}."
+        message = f"The best degree, {best}, is the highest tried. {remedy}"
+        found.append(Notice("best_at_max_degree", message))
+    if best >= HIGH_DEGREE:
+        message = (
+            f"A polynomial of degree {best} usually imitates another shape, such as a wave, a step "
+            "or a peak. Use it only inside the data, and consider another model."
+        )
+        found.append(Notice("high_degree", message))
+    return found
+
+
+def fit_doubts(analysis: Analysis, check: FitCheck) -> list[Notice]:
+    """Doubts that the residuals of one degree raise."""
+    found, degree, source = [], check.degree, analysis.data.source
+    if check.exact:
+        message = (
+            f"Degree {degree} passes through every point, to rounding error. "
+            "There is no scatter left to check the noise or the intervals by."
+        )
+        found.append(Notice("exact_fit", message))
+    signs = []
+    if check.structured:
+        signs.append(f"its residuals follow a pattern (Durbin-Watson {check.durbin_watson:.2f})")
+    if check.misfit and all(notice.code != "noise_too_small" for notice in analysis.warnings):
+        signs.append(f"chi2/dof is {check.chi2_per_dof:.3g}")
+    if signs:
+        message = (
+            f"Degree {degree} does not describe the data: {listing(signs)}. The curve may not be a "
+            "polynomial, or the errors may be correlated, so probabilities and intervals are "
+            "too confident."
+        )
+        found.append(Notice("poor_fit", message))
+    if len(check.outliers):
+        message = (
+            f"The degree-{degree} fit misses {plural(len(check.outliers), 'point')} by far more "
+            f"than the rest: {source.places(source.lines(check.outliers).tolist())}. "
+            "Check the data there; an outlier can change the best degree."
+        )
+        found.append(Notice("outliers", message))
+    return found + _coefficient_doubts(analysis, check)
+
+
+def _coefficient_doubts(analysis: Analysis, check: FitCheck) -> list[Notice]:
+    """A box may hold no good curve, although a polynomial of that degree fits."""
+    fit, degree = analysis.fit, check.degree
+    if analysis.model.prior != "box" or degree not in analysis.data.coefficients:
+        return []
+    assert fit.noise.sigma is not None
+    excess = (misfit(fit, analysis.problem.supplied(degree)) - fit.rss[degree]) / fit.noise.sigma**2
+    if chi2_tail(excess, degree + 1, upper=True) < UNUSUAL:
+        held = misfit(fit, analysis.posterior(degree).centre)
+        excess = (held - fit.rss[degree]) / fit.noise.sigma**2
+    if chi2_tail(excess, degree + 1, upper=True) >= UNUSUAL:
+        return []
+    message = (
+        f"The box of degree {degree} misses the data: chi2 there is {excess:.3g} above the "
+        "least-squares fit's. Check the coefficients, or raise --half-width."
+    )
+    return [Notice("box_misses_fit", message)]
+
+
+def integral_doubts(degrees: tuple[int, ...], errors: Floats) -> list[Notice]:
+    """Say which integrals stopped short of the tolerance."""
+    short = [degree for degree, error in zip(degrees, errors, strict=True) if error > TOLERANCE]
+    if not short:
+        return []
+    message = (
+        f"The integral of degree {listing(short)} stopped at a standard error of up to "
+        f"{errors.max():.2g}, short of the usual {TOLERANCE:g}."
+    )
+    return [Notice("integral_not_converged", message)]

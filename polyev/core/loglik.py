@@ -1,0 +1,130 @@
+"""The likelihood of one curve per degree: the supplied coefficients, else least squares."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+
+from polyev.core import exact
+from polyev.core.analysis import Analysis, Result
+from polyev.core.arrays import Floats
+from polyev.core.equation import round_centre
+from polyev.core.errors import DataError
+from polyev.core.factorisation import Factorisation
+from polyev.core.leave_one_out import leave_one_out
+from polyev.core.problem import misfit
+
+
+@dataclass(frozen=True, eq=False)
+class DegreeFit:
+    """One degree's row.
+
+    Attributes
+    ----------
+    coefficients, standard_errors : (degree + 1,)
+        Of the powers of x, from the constant up.
+    centred_coefficients
+        Of the powers of (x − centre), where the result has a centre.
+    rss, loo_mse
+        In units of the error bars where there are any, so that `rss` is χ².
+    exact
+        Whether the curve passes through every point, to rounding error.
+
+    `standard_errors`, `centred_coefficients` and `loo_mse` are None for supplied coefficients.
+    """
+
+    degree: int
+    coefficients: Floats
+    log_likelihood: float
+    rss: float
+    aic: float
+    bic: float
+    exact: bool
+    standard_errors: Floats | None = None
+    centred_coefficients: Floats | None = None
+    loo_mse: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Loglik(Result):
+    """The result of `polyev loglik`. `centre` is set where x is far from zero."""
+
+    degrees: tuple[DegreeFit, ...]
+    centre: float | None
+
+    @property
+    def supplied(self) -> bool:
+        """Whether the curves are the user's, and not least-squares fits."""
+        return bool(self.data.coefficients)
+
+    @property
+    def best(self) -> DegreeFit:
+        """The row with the highest likelihood; of equals, the lowest degree."""
+        return max(self.degrees, key=lambda row: row.log_likelihood)
+
+    @property
+    def best_degree(self) -> int:
+        return self.best.degree
+
+
+def score_degrees(analysis: Analysis) -> Loglik:
+    """Score one curve for each degree of the analysis."""
+    data, fit = analysis.data, analysis.problem.refined
+    centre = None if data.coefficients else round_centre(fit.basis)
+    rows = _supplied(analysis) if data.coefficients else _least_squares(fit, analysis, centre)
+    middle = None if centre is None else float(centre)
+    return Loglik(data, analysis.model, analysis.warnings, tuple(rows), middle)
+
+
+def criteria(fit: Factorisation, degree: int, rss: float) -> tuple[float, float, float, float]:
+    """The log-likelihood, the RSS or χ², AIC and BIC of a curve with this weighted RSS."""
+    noise, n = fit.noise, fit.n_points
+    log_likelihood = noise.log_likelihood(max(rss, fit.rss_floor), n)
+    count = degree + 1 + (noise.sigma is None)
+    deviance = -2 * log_likelihood
+    return log_likelihood, rss / noise.unit**2, deviance + 2 * count, deviance + count * math.log(n)
+
+
+def _supplied(analysis: Analysis) -> Iterator[DegreeFit]:
+    fit = analysis.problem.refined
+    for degree in analysis.degrees:
+        rss = misfit(fit, analysis.problem.supplied(degree))
+        scores = criteria(fit, degree, rss)
+        if not math.isfinite(scores[0]):
+            raise DataError(
+                f"the curve of degree {degree} is so far from the data that its log-likelihood is "
+                "too large for a float. Check its coefficients."
+            )
+        yield DegreeFit(degree, analysis.data.coefficients[degree], *scores, fit.is_rounding(rss))
+
+
+def _least_squares(
+    fit: Factorisation, analysis: Analysis, centre: Decimal | None
+) -> Iterator[DegreeFit]:
+    top, noise = analysis.degrees[-1], fit.noise
+    with exact.precision(fit.basis.digits(top)):
+        upper, target, _ = fit.system(top)
+        inverse = exact.invert_upper(upper)
+        # Column k is the orthonormal polynomial of degree k, and each fit adds one to the last.
+        terms = fit.basis.to_powers(top) @ inverse
+        coefficients = exact.floats(np.cumsum(terms * target, axis=1))
+        errors = np.hypot.accumulate(exact.floats(terms), axis=1)
+        centred = None
+        if centre is not None:
+            terms = fit.basis.to_powers(top, centre) @ inverse
+            centred = exact.floats(np.cumsum(terms * target, axis=1))
+    loo = leave_one_out(fit, top) / noise.unit**2
+    for degree in analysis.degrees:
+        rss, dof, size = float(fit.rss[degree]), fit.n_points - degree - 1, degree + 1
+        sigma = noise.sigma or (math.sqrt(rss / dof) if dof else None)
+        yield DegreeFit(
+            degree,
+            coefficients[:size, degree],
+            *criteria(fit, degree, rss),
+            fit.is_rounding(rss),
+            standard_errors=None if sigma is None else sigma * np.abs(errors[:size, degree]),
+            centred_coefficients=None if centred is None else centred[:size, degree],
+            loo_mse=float(loo[degree]) if math.isfinite(loo[degree]) else None,
+        )
