@@ -1,0 +1,1 @@
+"""Files to a dataset. `load.load` is the way in."""

@@ -1,0 +1,67 @@
+"""The layouts in which people store one coefficient vector per degree."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from polyev.core.arrays import Floats
+from polyev.core.errors import DataError
+from polyev.core.limits import MAX_DEGREE
+
+# Each way in which a source can be read as one vector per degree.
+Readings = list[list[Floats]]
+
+
+def strip_padding(row: Floats, zeros: bool) -> Floats:
+    """The row without its trailing NaN, and zeros if asked; but at least its first entry."""
+    filled = np.flatnonzero(~np.isnan(row) & ((row != 0) | (not zeros)))
+    return row[: filled[-1] + 1 if len(filled) else 1]
+
+
+def from_rows(rows: Sequence[Floats]) -> Readings:
+    """Vectors of several lengths stand as they are. Vectors of one length are a padded matrix."""
+    if len({len(row) for row in rows}) != 1:
+        return [[strip_padding(row, zeros=False) for row in rows]]
+    return from_matrix(np.array(rows))
+
+
+def from_matrix(matrix: Floats) -> Readings:
+    """One vector, or one degree per row or per column, padded at either end with zeros or NaN."""
+    if min(matrix.shape) <= 1:
+        return [[strip_padding(matrix.ravel(), zeros=False)]]
+    readings: Readings = []
+    if max(matrix.shape) <= 10 * MAX_DEGREE:
+        candidates = [*_unpadded(matrix), *_unpadded(matrix.T)]
+        for reading in _unpadded(matrix[:, ::-1]), _unpadded(matrix.T[:, ::-1]):
+            candidates += [[vector[::-1] for vector in vectors] for vectors in reading]
+        # People list degrees upwards, so that reading goes first where there is one.
+        rising = [v for v in candidates if list(map(len, v)) == sorted(map(len, v))]
+        for vectors in rising or candidates:
+            if not any(_same(vectors, other) for other in readings):
+                readings.append(vectors)
+    if not readings:
+        raise DataError(
+            f"the {matrix.shape[0]} x {matrix.shape[1]} matrix of coefficients has neither one "
+            "degree per row nor one per column. Give each degree once, padded with zeros or NaN."
+        )
+    return readings
+
+
+def _unpadded(matrix: Floats) -> Iterator[list[Floats]]:
+    """The rows without their trailing padding, if that leaves each with a degree of its own."""
+    count, width = matrix.shape
+    by_zeros = not np.isnan(matrix).any()
+    rows = [strip_padding(row, by_zeros) for row in matrix]
+    # In a staircase the place gives the degree, so a last coefficient of zero is kept.
+    for first in (1, width - count + 1) if by_zeros and count <= width else ():
+        lengths = range(first, first + count)
+        spare = [length - len(row) for row, length in zip(rows, lengths, strict=True)]
+        if min(spare) == 0 and (count == width or 2 * spare.count(0) > count):
+            yield [row[:length] for row, length in zip(matrix, lengths, strict=True)]
+            return
+    if len({len(row) for row in rows}) == count and not any(np.isnan(row).any() for row in rows):
+        yield rows
+
+
+def _same(one: list[Floats], other: list[Floats]) -> bool:
+    return len(one) == len(other) and all(map(np.array_equal, one, other))

@@ -1,0 +1,121 @@
+"""Opens a path or standard input as bytes that can be read twice, and tells their format."""
+
+import io
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO, cast
+
+from polyev.core.dataset import check_row_count
+from polyev.core.errors import DataError
+from polyev.core.limits import MAX_ROWS
+
+STDIN = "-"
+BLOCK = 2**22
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251"]
+
+_OCTAVE = "In Octave, save it again with: save -v7 FILE.mat"
+_WORKBOOK = "Save the sheet as CSV, or unpack the archive."
+_REFUSED = {
+    rb"PK\x03\x04": f"this is a workbook or a zip archive. {_WORKBOOK}",
+    rb"\xd0\xcf\x11\xe0": "this is an Excel workbook. Save the sheet as CSV.",
+    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd": "this file is compressed. Unpack it first.",
+    rb"# Created by Octave|# name: \w+\r?\n# type:": f"this is Octave's text format. {_OCTAVE}",
+    rb"Octave-1-": f"this is Octave's binary format. {_OCTAVE}",
+    rb"\x89HDF": f"this is HDF5, but not a MAT file. Export x and y as CSV. {_OCTAVE}",
+}
+
+
+@contextmanager
+def opened(path: str) -> Iterator[BinaryIO]:
+    """The bytes at `path`. Whatever goes wrong with them is reported against that path."""
+    try:
+        if path == STDIN:
+            with _spooled(sys.stdin.buffer) as copy:
+                yield copy
+        else:
+            with open(path, "rb") as file, file if file.seekable() else _spooled(file) as stream:
+                yield stream
+    except DataError as error:
+        error.path = error.path or display_name(path)
+        raise
+    except OSError as error:
+        cause = f"cannot be read: {error.strerror or error}. Check the path and its permissions."
+        raise DataError(cause, path=display_name(path)) from None
+
+
+def display_name(path: str) -> str:
+    """What messages call the input."""
+    return "standard input" if path == STDIN else path
+
+
+@contextmanager
+def _spooled(pipe: BinaryIO) -> Iterator[BinaryIO]:
+    import tempfile
+
+    with tempfile.SpooledTemporaryFile(BLOCK) as copy:
+        lines, binary = 0, None
+        while block := pipe.read(BLOCK):
+            binary = format_of(block) != "text" if binary is None else binary
+            lines += 0 if binary else block.count(b"\n")
+            check_row_count(lines - 1, "the number of lines")  # so that an endless pipe ends
+            copy.write(block)
+        copy.seek(0)
+        yield cast(BinaryIO, copy)
+
+
+def size_of(stream: BinaryIO) -> int:
+    """The size in bytes. It rewinds the stream."""
+    size = stream.seek(0, os.SEEK_END)
+    stream.seek(0)
+    return size
+
+
+def check_length(stream: BinaryIO, marks: bytes, per_row: int) -> None:
+    """Refuse text with too many rows before parsing any, going by the commonest of some bytes."""
+    if size_of(stream) >= 2 * per_row * MAX_ROWS:
+        counts = dict.fromkeys(marks, 0)
+        while block := stream.read(BLOCK):
+            counts = {mark: count + block.count(mark) for mark, count in counts.items()}
+            check_row_count((max(counts.values()) - 1) // per_row, "the file")
+        stream.seek(0)
+
+
+def format_of(head: bytes) -> str:
+    """``mat4``, ``mat5``, ``mat73`` or ``text``, from the first kilobyte. Others are refused."""
+    if not head:
+        raise DataError("the file is empty. Save or export the data again.")
+    for signature, cause in _REFUSED.items():
+        if re.match(signature, head):
+            raise DataError(cause)
+    # The HDF5 signature decides, since some v7.3 files call themselves "MATLAB 7.0".
+    if head[512:516] == b"\x89HDF" or head[124:128] == b"\x00\x02IM":
+        return "mat73"
+    if head[124:128] in (b"\x00\x01IM", b"\x01\x00MI") or re.match(rb"MATLAB \d\.\d MAT", head):
+        return "mat5"
+    # A v4 file opens with five 32-bit numbers, of which the first is small and the fourth 0 or 1.
+    if re.match(rb"(?s).\0\0\0.{8}[\0\1]\0\0\0[^\0]|\0\0[\3\4]..{8}\0\0\0[\0\1]", head):
+        return "mat4"
+    return "text"
+
+
+@contextmanager
+def as_text(stream: BinaryIO) -> Iterator[io.TextIOWrapper]:
+    """The stream as text with any line end turned into a newline."""
+    from charset_normalizer import from_bytes
+
+    stream.seek(0)
+    head = stream.read(2**16)
+    if len(head) == 2**16:  # cut between characters
+        head = head.rstrip(bytes(range(128, 256)))
+    stream.seek(0)
+    guess = from_bytes(head, cp_isolation=ENCODINGS, threshold=10).best()
+    text = io.TextIOWrapper(stream, guess.encoding if guess else "latin_1", errors="replace")
+    try:
+        yield text
+    except UnicodeError:
+        raise DataError("the text is damaged. Save it again as UTF-8.") from None
+    finally:
+        text.detach()

@@ -1,0 +1,1 @@
+"""Text tables: finding the block of numbers, naming its columns and reading its rows."""

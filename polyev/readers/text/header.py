@@ -1,0 +1,100 @@
+"""Names the columns of a table from the lines above its numbers."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from polyev.core.errors import DataError
+from polyev.readers.columns import Wanted, bare
+from polyev.readers.text.dialect import SPACES, is_blank, is_comment, split
+
+# How far above the numbers the names may be: past a units row, a comment or two.
+REACH = 4
+_UNIT = re.compile(r"[(\[].*[)\]]|[^\s]{0,4}|\S*[/°%^]\S*")
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The rows under a header: their usual and greatest number of cells, and the least to name."""
+
+    width: int
+    widest: int
+    needed: int
+
+
+def holds_names(cells: Sequence[str], names: Sequence[str]) -> bool:
+    """Whether the cells hold all of these names, in any letter case, with or without units."""
+    held = {form for cell in cells for form in (bare(cell), cell.strip().casefold())}
+    return bool(names) and all(name.strip().casefold() in held for name in names)
+
+
+def find_names(above: Sequence[str], separator: str, shape: Shape, wanted: Wanted) -> list[str]:
+    """The names of the columns, or none. A header that does not match the rows is refused."""
+    filled = [k for k in reversed(range(len(above))) if not is_blank(above[k])][:REACH]
+    plain = [k for k in filled if not is_comment(above[k], separator)]
+    readings = {k: _readings(above[k], separator) for k in filled}
+    fitting = {
+        k: cells
+        for k in filled
+        if (cells := next((r for r in readings[k] if _fits(r, separator, shape)), None))
+    }
+    for cells in fitting.values():
+        if holds_names(cells, wanted.names):
+            return cells
+    for k in sorted({*filled[:1], *plain[:2]}, reverse=True):
+        if k not in fitting and _is_broken_header(readings[k], wanted):
+            return _mismatch(k, readings[k][0], shape, wanted)
+    if plain and plain[0] in fitting:
+        names, upper = fitting[plain[0]], fitting.get(plain[1], []) if plain[1:] else []
+        distinct = len(set(filter(None, upper))) >= shape.needed
+        units = all(map(_UNIT.fullmatch, names)) and not {"x", "y"} & set(map(bare, names))
+        return upper if distinct and units else names
+    if filled and filled[0] in fitting:
+        return fitting[filled[0]]
+    # A line of prose has spaces too, but other separators just above the rows mean a header.
+    last = len(above) - 1
+    if plain[:1] == [last] and separator != SPACES and len(readings[last][0]) > 1:
+        return _mismatch(last, readings[last][0], shape, wanted)
+    return []
+
+
+def _readings(line: str, separator: str) -> list[list[str]]:
+    """The ways to cut a line into names, likeliest first."""
+    text = line.strip(" ").lstrip("#%!/") if is_comment(line, separator) else line
+    ways = [split(text, separator)]
+    if separator == SPACES:
+        ways.append(re.split(r"\s{2,}|\t", text.strip()))
+        ways.append(re.findall(r"\S+(?: [(\[][^)\]]*[)\]])?", text))
+    loose = re.split(r"[\s,;]+", text.strip())
+    if holds_names(loose, ["x", "y"]):
+        ways.append(loose)
+    cleaned = [[" ".join(cell.split()) for cell in cells] for cells in ways]
+    for cells in cleaned:
+        while cells and not cells[-1]:
+            cells.pop()
+    return cleaned
+
+
+def _fits(cells: list[str], separator: str, shape: Shape) -> bool:
+    if separator == SPACES:
+        return len(cells) == shape.width
+    return shape.needed <= len(cells) <= shape.widest
+
+
+def _is_broken_header(readings: list[list[str]], wanted: Wanted) -> bool:
+    """Whether a line that does not fit the rows names columns that position would get wrong."""
+    if (wanted.x or wanted.y) and any(holds_names(cells, wanted.names) for cells in readings):
+        return True
+    order = [name for name in map(bare, readings[-1]) if name in ("x", "y")]
+    return order == ["y", "x"] or (len(order) == 2 and len(readings[-1]) == 2)
+
+
+def _mismatch(index: int, cells: list[str], shape: Shape, wanted: Wanted) -> list[str]:
+    if wanted.names:
+        raise DataError(
+            f"the header has {len(cells)} names but the rows have {shape.width} fields, so the "
+            "names cannot be trusted. Choose columns by number, as in --x 1 --y 2, or mend the "
+            "header. If commas are also decimal marks, save the file with semicolons.",
+            f"line {index + 1}",
+        )
+    return []
