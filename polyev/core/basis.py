@@ -64,7 +64,8 @@ class Basis:
     def digits(self, degree: int) -> int:
         """Enough digits to square the change to powers of x and still keep 50."""
         reach = abs(math.log10(max(abs(self.low), abs(self.high)) or 1))
-        return 50 + 2 * math.ceil(degree * reach + np.abs(np.log10(self.scales[:degree])).sum())
+        steps = float(np.abs(np.log10(self.scales[:degree])).sum())
+        return 50 + 2 * math.ceil(degree * reach + steps)
 
     def to_powers(self, degree: int, origin: Decimal = Decimal(0)) -> Decimals:
         """The matrix whose column k is N_k in powers of (x − origin)."""

@@ -83,5 +83,7 @@ def _summed_rss(data: Dataset, vectors: Sequence[Floats]) -> float:
     """A rough RSS, which is enough to tell a factor of 100."""
     rows = slice(None, None, 1 + data.n_points // SAMPLE)
     with np.errstate(over="ignore", invalid="ignore"):
-        total = sum(((np.polyval(b[::-1], data.x[rows]) - data.y[rows]) ** 2).sum() for b in vectors)
+        total = sum(
+            ((np.polyval(b[::-1], data.x[rows]) - data.y[rows]) ** 2).sum() for b in vectors
+        )
     return float(np.nan_to_num(total, nan=np.inf, posinf=np.inf))

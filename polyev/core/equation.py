@@ -11,9 +11,6 @@ from polyev.core.basis import Basis
 from polyev.core.dataset import Dataset
 from polyev.core.posterior import Posterior
 
-# Rounded coefficients may move the curve by this share of its least standard error.
-SLACK = 0.01
-
 
 @dataclass(frozen=True)
 class Expansion:
@@ -41,6 +38,11 @@ class Equation:
     centred: Expansion | None
 
 
+def curve_slack(error: float, size: float) -> float:
+    """How far rounding may move a curve: 1% of its standard error, or 13 digits if it is exact."""
+    return max(0.01 * error, 1e-13 * size) or 1.0
+
+
 def round_centre(basis: Basis) -> Decimal | None:
     """A round number near the middle of the data, if the data are far from zero."""
     span = basis.high - basis.low
@@ -59,7 +61,7 @@ def equation_of(posterior: Posterior, data: Dataset) -> Equation:
     centre, spread = posterior.rounded
     error = float(np.linalg.norm(spread.T @ values, axis=0).min()) or posterior.sigma
     size = float(np.abs(centre @ values).max())
-    tolerance = max(SLACK * error, 1e-13 * size) / (degree + 1)
+    tolerance = curve_slack(error, size) / (degree + 1)
 
     def expand(origin: Decimal) -> Expansion:
         reach = max(abs(basis.low - float(origin)), abs(basis.high - float(origin))) or 1.0

@@ -96,7 +96,7 @@ class Factorisation:
         size = degree + 1
         upper, column = self._decimals[:size, :size], self._decimals[:, -1].copy()
         column[0] += Decimal(self.offset) * upper[0, 0]
-        return upper, column[:size], column[size:] @ column[size:]
+        return upper, column[:size], (column[size:] ** 2).sum()
 
     @cached_property
     def _decimals(self) -> Decimals:

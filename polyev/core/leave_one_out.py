@@ -32,7 +32,7 @@ def leave_one_out(fit: Factorisation, top: int) -> Floats:
             gaps[pinned, row] = _refit_without(fit, rows.start + row, top)[pinned]
         return np.asarray(np.einsum("ij,ij->i", gaps, gaps))
 
-    return np.asarray(sum(map_blocks(squares, fit.n_points, "Cross-validating"))) / fit.n_points
+    return np.asarray(sum(map_blocks(squares, fit.n_points, "Cross-validating")) / fit.n_points)
 
 
 def _refit_without(fit: Factorisation, row: int, top: int) -> Floats:

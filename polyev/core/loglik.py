@@ -10,7 +10,7 @@ import numpy as np
 from polyev.core import exact
 from polyev.core.analysis import Analysis, Result
 from polyev.core.arrays import Floats
-from polyev.core.equation import round_centre
+from polyev.core.equation import curve_slack, round_centre
 from polyev.core.errors import DataError
 from polyev.core.factorisation import Factorisation
 from polyev.core.leave_one_out import leave_one_out
@@ -67,6 +67,12 @@ class Loglik(Result):
     @property
     def best_degree(self) -> int:
         return self.best.degree
+
+    def slack(self, row: DegreeFit) -> float:
+        """How far rounding a row's coefficients may move its curve."""
+        noise, n = self.model.noise, self.data.n_points
+        error = (noise.sigma or noise.unit * math.sqrt(row.rss / n)) / math.sqrt(n)
+        return curve_slack(error, float(np.abs(self.data.y).max()))
 
 
 def score_degrees(analysis: Analysis) -> Loglik:

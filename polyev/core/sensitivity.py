@@ -48,7 +48,7 @@ def alternatives(analysis: Analysis, loglik: Loglik) -> Iterator[Alternative]:
     if not fitted:
         return
 
-    # BIC and leave-one-out judge least-squares fits, which `loglik` has unless curves were supplied.
+    # BIC and leave-one-out judge least-squares fits, even where `loglik` scored supplied curves.
     fit = analysis.problem.refined
     bic = np.array([criteria(fit, degree, float(fit.rss[degree]))[3] for degree in fitted])
     yield _winner("BIC", "criterion", fitted, -bic / 2)

@@ -9,7 +9,8 @@ _MISSING = re.compile(
 )
 _DATE = re.compile(
     r"(?i)\d{4}[-/]\d\d?([-/T ].*)?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?([T ].*)?|\d{4}\.\d\d\.\d\d"
-    r"|\d+:\d\d([:. ].*)?|(\d\d?[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*[- ,]+\d.*"
+    r"|\d+:\d\d([:. ].*)?"
+    r"|(\d\d?[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*[- ,]+\d.*"
 )
 # One comma before three digits could be either mark, so it does not count as grouping.
 _GROUPED = re.compile(

@@ -133,7 +133,9 @@ def _is_error(column: Column) -> bool:
 def _error_column(columns: Sequence[Column], x: int, y: int) -> int | None:
     for scope in (columns[y].scope, ""):
         found = [
-            i for i, c in enumerate(columns) if _is_error(c) and c.scope == scope and i not in (x, y)
+            i
+            for i, c in enumerate(columns)
+            if _is_error(c) and c.scope == scope and i not in (x, y)
         ]
         if len(found) > 1:
             names = listing([columns[i].path for i in found])

@@ -1,8 +1,9 @@
 """Reads a dataset from a MAT, JSON or text file, whatever the file is called."""
 
+import io
 import os
 from dataclasses import replace
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from polyev.core.coefficients import with_coefficients
 from polyev.core.dataset import Dataset, Source
@@ -79,7 +80,7 @@ def load(
 def _sha256(stream: BinaryIO) -> str:
     import hashlib
 
-    digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+    digest = hashlib.file_digest(cast(io.BufferedReader, stream), "sha256").hexdigest()
     stream.seek(0)
     return digest
 

@@ -84,7 +84,7 @@ class Variables:
         found = self._coefficients(list(range(len(self.columns))))
         if found is None:
             raise DataError(
-                f"there is no b or coefficients among {describe(self.columns)}. Rename the variable."
+                f"there is no b or coefficients among {describe(self.columns)}. Rename it."
             )
         return found
 
@@ -176,9 +176,9 @@ def _as_table(scope: str, name: str, value: Any) -> list[tuple[str, str, Any]]:
     columns: list[Any] = []
     if isinstance(value, np.ndarray) and value.ndim == 2 and 1 < value.shape[1] < value.shape[0]:
         columns = list(value.T[:100])
-    elif isinstance(value, list) and value and set(map(type, value)) == {list}:
-        if len(set(map(len, value))) == 1 and 1 < len(value[0]) < len(value):
-            columns = [list(column) for column in zip(*value, strict=True)]
+    elif isinstance(value, list) and set(map(type, value)) == {list}:
+        even = len(set(map(len, value))) == 1 and 1 < len(value[0]) < len(value)
+        columns = [list(column) for column in zip(*value, strict=True)] if even else []
     return [(scope, f"column {k}", column) for k, column in enumerate(columns, 1)]
 
 

@@ -82,7 +82,7 @@ def invert(predictor: Predictor, y: float, level: float) -> Inverse:
     else:
         roots = roots[np.argsort(distance)[:1]]
         within = landmarks[(low <= landmarks) & (landmarks <= high)]
-        nearest = within[np.abs(gap(within)).argmin(keepdims=True)]
+        nearest = within[[np.abs(gap(within)).argmin()]]
         closest = float(nearest[0]), float(basis.evaluate(mean, nearest)[0])
 
     def holds(x: Floats) -> Floats:
@@ -94,7 +94,7 @@ def invert(predictor: Predictor, y: float, level: float) -> Inverse:
         lower = _edge(holds, root, misses[misses < root][-1:], landmarks)
         upper = _edge(holds, root, misses[misses > root][:1], landmarks)
         left, right = -np.inf if lower is None else lower, np.inf if upper is None else upper
-        turning = ((max(left, min(low, root)) <= turns) & (turns <= min(right, max(high, root))))
+        turning = (max(left, min(low, root)) <= turns) & (turns <= min(right, max(high, root)))
         solutions.append(Solution(root, lower, upper, not low <= root <= high, bool(turning.any())))
     return Inverse(y, tuple(solutions), closest)
 
@@ -122,7 +122,7 @@ def _edge(
         return None
     between = landmarks[(landmarks - root) * (miss - landmarks) > 0]
     if len(between):
-        start = between[np.abs(between - miss).argmin(keepdims=True)]
+        start = between[[np.abs(between - miss).argmin()]]
     return float(_narrow(holds, start, miss)[0])
 
 

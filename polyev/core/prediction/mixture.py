@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from polyev.core.arrays import Floats, Integers
 
@@ -33,17 +32,24 @@ class Components:
 
     def tail(self, value: Floats, columns: Integers | slice, side: int) -> tuple[Floats, Floats]:
         """The weighted probability above (`side` 1) or below (−1) `value`, and the density."""
+        from scipy.special import ndtr, stdtr
+
         scale, dof = self.scale[columns], self.dof
         z = np.clip((self.centres[:, columns] - value) * (side / scale), -1e100, 1e100)
         if math.isinf(dof):
             mass, log_density = ndtr(z), -(z**2 + math.log(2 * math.pi)) / 2
         else:
             peak = math.lgamma((dof + 1) / 2) - math.lgamma(dof / 2) - math.log(dof * math.pi) / 2
-            mass, log_density = stdtr(dof, z), peak - (dof + 1) / 2 * np.log1p(z**2 / dof)
+            mass, log_density = (
+                np.asarray(stdtr(dof, z)),
+                peak - (dof + 1) / 2 * np.log1p(z**2 / dof),
+            )
         return self.weights @ mass, self.weights @ np.exp(log_density) / scale
 
     def reach(self, tail: float) -> Floats:
         """How far from its centre each component leaves `tail` beyond."""
+        from scipy.special import ndtri, stdtrit
+
         z = ndtri(tail) if math.isinf(self.dof) else stdtrit(self.dof, tail)
         return -float(z) * self.scale
 

@@ -128,7 +128,7 @@ class Predictive(Result):
             )
 
         def in_sds(rows: Integers) -> Floats:
-            return predictor.offsets(x[rows], self.query.level) / sd[rows]
+            return np.asarray(predictor.offsets(x[rows], self.query.level) / sd[rows])
 
         # Interpolated error bars have a corner at every point, which a grid could step over.
         smooth = even and self.model.noise.errors is None
@@ -138,7 +138,8 @@ class Predictive(Result):
             mean,
             sd,
             curve_sd,
-            *(mean + ends * sd),
+            lower=mean + ends[0] * sd,
+            upper=mean + ends[1] * sd,
             plugin_mean=basis.evaluate(self.plugin, x),
             plugin_sd=self.plugin_sigma * predictor.relative_error(x),
             extrapolated=(x < basis.low) | (x > basis.high),
@@ -158,7 +159,9 @@ def predict(analysis: Analysis, query: Query, evidence: Evidence | None) -> Pred
         shares = {row.degree: row.probability for row in evidence.degrees if row.probability}
     posteriors = [analysis.posterior(degree) for degree in shares]
     predictor = Predictor(posteriors, list(shares.values()), analysis.model.noise, data.x)
-    plugin = problem.supplied(best) if best in data.coefficients else analysis.posterior(best).centre
+    plugin = (
+        problem.supplied(best) if best in data.coefficients else analysis.posterior(best).centre
+    )
     dof = data.n_points - best - 1
     return Predictive(
         data,

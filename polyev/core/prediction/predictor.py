@@ -49,11 +49,16 @@ class Predictor:
 
     def moments(self, x: Floats) -> Floats:
         """The mean, a new reading's sd and the curve's sd, as (3, len(x))."""
-        return np.hstack(list(map_blocks(lambda rows: self._moments(x[rows]), len(x), "Predicting")))
+        return np.hstack(
+            list(map_blocks(lambda rows: self._moments(x[rows]), len(x), "Predicting"))
+        )
 
     def _moments(self, x: Floats) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
-            values, mean = self.basis.values(x, len(self.mean) - 1), self.basis.evaluate(self.mean, x)
+            values, mean = (
+                self.basis.values(x, len(self.mean) - 1),
+                self.basis.evaluate(self.mean, x),
+            )
             curve, noise = np.zeros(len(x)), 0.0
             for posterior, share in zip(self.posteriors, self.shares, strict=True):
                 centre, spread = posterior.rounded

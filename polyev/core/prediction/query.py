@@ -24,7 +24,9 @@ class Query:
         check_count("--draws", self.draws, 0, MAX_CURVES)
         check_count("the number of --at values", len(self.at), 0, MAX_GRID)
         if not 0 < self.level < 1:
-            raise OptionError(f"--level must lie between 0 and 1, as 0.95 does, not {self.level:g}.")
+            raise OptionError(
+                f"--level must lie between 0 and 1, as 0.95 does, not {self.level:g}."
+            )
         named = {"--at": self.at, "--invert": self.invert, "--grid": (self.grid or ())[:2]}
         for name, values in named.items():
             if not all(map(math.isfinite, values)):

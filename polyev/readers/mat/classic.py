@@ -1,7 +1,7 @@
 """MAT files v4 to v7, through SciPy."""
 
 import warnings
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 from scipy.io import matlab
@@ -11,7 +11,7 @@ from polyev.readers.mat.survey import survey
 from polyev.readers.variables import Tree, Unreadable
 
 
-def read_classic(stream: BinaryIO, v4: bool) -> Tree:
+def read_classic(stream: Any, v4: bool) -> Tree:
     """The file's variables, in the sequence in which they are stored."""
     with warnings.catch_warnings(action="ignore"):
         found = _survey_v4(stream) if v4 else survey(stream)
@@ -22,7 +22,7 @@ def read_classic(stream: BinaryIO, v4: bool) -> Tree:
     return {name: reason or _plain(loaded[name]) for name, reason in found.items()}
 
 
-def _survey_v4(stream: BinaryIO) -> dict[str, Unreadable | None]:
+def _survey_v4(stream: Any) -> dict[str, Unreadable | None]:
     found: dict[str, Unreadable | None] = {}
     budget = Budget()
     for name, shape, _ in matlab.whosmat(stream):

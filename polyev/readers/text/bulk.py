@@ -85,4 +85,4 @@ def _single_spaced(data: NDArray[np.uint8]) -> NDArray[np.uint8]:
     data = np.where(data == ord("\t"), np.uint8(ord(" ")), data)
     space = data == ord(" ")
     data = data[~(space & np.roll(space | (data == NEWLINE), -1))]
-    return data[~((data == ord(" ")) & np.roll(data == NEWLINE, 1))]
+    return np.asarray(data[~((data == ord(" ")) & np.roll(data == NEWLINE, 1))])

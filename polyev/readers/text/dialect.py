@@ -80,7 +80,7 @@ def has_decimal_comma(rows: Iterable[Sequence[str]], separator: str) -> bool | N
             if _EITHER_MARK.fullmatch(cell):
                 unsure.setdefault(column, cell)
             elif (marks := re.findall("[.,]", cell)) and is_number(cell):
-                return (marks[-1] == ",") != (marks.count(marks[-1]) > 1)
+                return bool(marks[-1] == ",") != (marks.count(marks[-1]) > 1)
             elif re.fullmatch(r"-?\d{3}", cell):
                 hundreds.add(column)
     if not unsure:

@@ -1,0 +1,60 @@
+PYTHON ?= python3
+BIN := .venv/bin
+POLYEV := $(BIN)/polyev
+SOURCE := $(shell find polyev -name '*.py' -o -name '*.css')
+
+.PHONY: demo test lint figures report data bench simulate pictures clean
+.DELETE_ON_ERROR:
+
+demo: .venv/.installed
+	$(POLYEV) loglik data/INPUT.mat
+	@echo
+	$(POLYEV) evidence data/INPUT.mat -N 500
+
+test: .venv/.test
+	$(BIN)/python -m pytest -q
+
+lint: .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+figures: figures/INPUT-loglik.png figures/INPUT-evidence.png figures/quadratic-predictive.png
+
+figures/%-loglik.png: data/%.mat $(SOURCE) .venv/.installed
+	$(POLYEV) loglik $< --plot $@
+
+figures/%-evidence.png: data/%.mat $(SOURCE) .venv/.installed
+	$(POLYEV) evidence $< -N 500 --plot $@
+
+figures/quadratic-predictive.png: data/quadratic.csv $(SOURCE) .venv/.installed
+	$(POLYEV) predictive $< --degree 2 --alpha 0.001 --sigma 5 --grid -7 7 141 --plot $@
+
+report: .venv/.installed
+	$(POLYEV) report data/INPUT.mat -N 500
+
+data: .venv/.installed
+	$(BIN)/python data/make_data.py
+
+# The figures that the README and the docs show.
+pictures: figures
+	cp figures/INPUT-loglik.png figures/INPUT-evidence.png figures/quadratic-predictive.png docs/images/
+
+bench: .venv/.bench
+	$(BIN)/python benchmarks/speed.py
+
+simulate: .venv/.installed
+	$(BIN)/python benchmarks/selection.py
+	$(BIN)/python benchmarks/coverage.py
+
+clean:
+	rm -rf figures INPUT-report
+
+.venv/.installed: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/.test .venv/.lint .venv/.bench: .venv/.%: .venv/.installed
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	touch $@

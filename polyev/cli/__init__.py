@@ -1,0 +1,1 @@
+"""The command line: parse, call, show. NumPy loads only once a command runs."""

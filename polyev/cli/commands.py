@@ -1,0 +1,115 @@
+"""The four commands: their arguments and their help."""
+
+from typing import Any
+
+import click
+
+from polyev import __version__
+from polyev.cli import options
+from polyev.core.limits import CURVES, LEVEL
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="polyev")
+def polyev() -> None:
+    """\b
+    Examples:
+      polyev evidence data.csv
+      polyev evidence INPUT.mat -N 500
+
+    Find which polynomial degree your x, y data support, and what it predicts. Inputs are MAT,
+    CSV or JSON files, or - for standard input.
+    """
+
+
+def _run(inputs: tuple[str, ...], settings: dict[str, Any]) -> None:
+    from polyev.cli.job import run_job
+
+    context = click.get_current_context()
+    context.exit(run_job(context, inputs, settings))
+
+
+@polyev.command(short_help="How well does each degree fit?")
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=options.INPUT)
+@options.shared
+@options.plotting
+def loglik(inputs: tuple[str, ...], **settings: Any) -> None:
+    """\b
+    Example:
+      polyev loglik INPUT.mat
+
+    Print and plot the log-likelihood of each degree: of the supplied coefficients if there are
+    any, else of the least-squares fit, with its coefficients and standard errors.
+    """
+    _run(inputs, settings)
+
+
+@polyev.command(short_help="Which degree do the data support?")
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=options.INPUT)
+@options.n_draws
+@options.shared
+@options.plotting
+def evidence(inputs: tuple[str, ...], **settings: Any) -> None:
+    """\b
+    Examples:
+      polyev evidence data.csv
+      polyev evidence INPUT.mat -N 500
+
+    Print and plot the evidence and the probability of each degree, and the best degree's equation.
+    """
+    _run(inputs, settings)
+
+
+@polyev.command(short_help="What do the data predict, and how surely?")
+@click.argument("source", metavar="INPUT", type=options.INPUT)
+@click.option("--degree", type=int, help="Use this degree alone.  [default: average over all]")
+@click.option("--at", type=float, multiple=True, metavar="X", help="Predict here. Repeatable.")
+@click.option(
+    "--grid",
+    type=(float, float, int),
+    metavar="LO HI COUNT",
+    help="Predict on this grid.  [default: a little past the data]",
+)
+@click.option(
+    "--invert", type=float, multiple=True, metavar="Y", help="Find the x of a reading. Repeatable."
+)
+@click.option(
+    "--level", type=float, default=LEVEL, show_default=True, help="The intervals' probability."
+)
+@click.option(
+    "--draws", type=int, default=CURVES, show_default=True, help="How many posterior curves."
+)
+@options.shared
+@options.plotting
+def predictive(source: str, **settings: Any) -> None:
+    """\b
+    Examples:
+      polyev predictive data.csv --at 2030
+      polyev predictive calibration.csv --invert 1.25
+
+    Predict new readings with their intervals, or read the curve backwards, and plot the plug-in
+    fit beside the posterior predictive.
+    """
+    _run((source,), settings)
+
+
+@polyev.command(short_help="Write the whole analysis as HTML and Markdown.")
+@click.argument("source", metavar="INPUT", type=options.INPUT)
+@options.n_draws
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(readable=False),
+    metavar="DIR",
+    help="The folder to write into.  [default: INPUT-report]",
+)
+@options.shared
+def report(source: str, **settings: Any) -> None:
+    """\b
+    Example:
+      polyev report INPUT.mat -N 500 -o handin
+
+    Say which degree is best and how far to trust that. Write report.html, report.md,
+    results.json and the figures.
+    """
+    _run((source,), settings)

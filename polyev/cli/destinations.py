@@ -1,0 +1,45 @@
+"""Where a command's figures and report go. All of it is checked before any work is done."""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from polyev.core.errors import OptionError
+from polyev.readers.opening import STDIN
+
+STDOUT = Path("-")
+FORMATS = ("png", "svg", "pdf")
+
+
+def stem(path: str) -> str:
+    """The part of an input's name that its outputs are named after."""
+    return "stdin" if path == STDIN else Path(path).stem
+
+
+def figure_format(target: Path) -> str:
+    """The format that a figure's name asks for."""
+    return "png" if target == STDOUT else target.suffix[1:].lower()
+
+
+def figure_targets(
+    command: str, inputs: Sequence[str], plot: str | None, no_plot: bool, as_json: bool
+) -> dict[str, Path]:
+    """The figure to save for each input that gets one."""
+    if plot is None:
+        quiet = no_plot or as_json or len(inputs) > 1
+        return {} if quiet else {inputs[0]: Path("figures", f"{stem(inputs[0])}-{command}.png")}
+    target = Path(plot)
+    if no_plot:
+        raise OptionError("--plot and --no-plot contradict each other. Drop one.")
+    if figure_format(target) not in FORMATS:
+        raise OptionError(f"--plot {plot} must end in .png, .svg or .pdf.")
+    if target == STDOUT and (as_json or len(inputs) > 1 or sys.stdout.isatty()):
+        raise OptionError("--plot - sends one PNG down a pipe, in place of the table or JSON.")
+    if len(inputs) == 1:
+        return {inputs[0]: target}
+    targets = {path: target.with_stem(f"{target.stem}-{stem(path)}") for path in inputs}
+    shared, count = Counter(targets.values()).most_common(1)[0]
+    if count > 1:
+        raise OptionError(f"{count} inputs would all be drawn to {shared}. Run them one by one.")
+    return targets

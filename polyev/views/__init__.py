@@ -1,0 +1,1 @@
+"""Results as words, tables, JSON, figures and the report. Nothing here computes a result."""

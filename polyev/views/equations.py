@@ -1,0 +1,55 @@
+"""A fitted curve written out, with the digits that reproduce it."""
+
+import re
+
+from polyev.core.dataset import Source
+from polyev.core.equation import Equation, Expansion
+from polyev.views.formats import literal, rounded
+
+# Past this, whoever types the equation into ordinary floats gets another curve.
+FLOAT_DIGITS = 15
+
+
+def symbols(source: Source) -> tuple[str, str]:
+    """The user's names for x and y if both can stand in a formula, else x and y."""
+    simple = all(re.fullmatch(r"[^\W\d]\w{0,11}", name) for name in (source.x, source.y))
+    return (source.x, source.y) if simple else ("x", "y")
+
+
+def power(expansion: Expansion, x: str, exponent: int) -> str:
+    """One term without its coefficient, such as ``(x - 1950)^2``."""
+    if expansion.origin:
+        x = f"({x} {'-' if expansion.origin > 0 else '+'} {literal(expansion.origin.copy_abs())})"
+    return {0: "", 1: x}.get(exponent, f"{x}^{exponent}")
+
+
+def equation_lines(equation: Equation, source: Source) -> list[str]:
+    """The equation, then centred where x is far from zero, then what its letters stand for."""
+    x, y = symbols(source)
+    lines = [_written(form, x, y) for form in (equation.plain, equation.centred) if form]
+    digits = (
+        max(
+            value.adjusted() - place + 1
+            for value, place in zip(equation.plain.coefficients, equation.plain.places, strict=True)
+            if value
+        )
+        if any(equation.plain.coefficients)
+        else 0
+    )
+    if digits > FLOAT_DIGITS and equation.centred:
+        lines = [lines[1], f"(In plain powers of {x} it would need {digits} digits.)"]
+    elif digits > FLOAT_DIGITS:
+        lines.append(f"(Evaluate it with at least {digits} digits.)")
+    if (x, y) != (source.x, source.y):
+        lines.append(f"where x is {source.x} and y is {source.y}")
+    return lines
+
+
+def _written(expansion: Expansion, x: str, y: str) -> str:
+    terms = []
+    for k, (exact, place) in enumerate(zip(expansion.coefficients, expansion.places, strict=True)):
+        if value := rounded(exact, place):
+            term = "*".join(filter(None, [literal(value.copy_abs()), power(expansion, x, k)]))
+            terms.append(f"{'-' if value < 0 else '+'} {term}")
+    text = " ".join(terms) or "+ 0"
+    return f"{y} = {'-' * text.startswith('-')}{text[2:]}"

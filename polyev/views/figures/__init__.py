@@ -1,0 +1,41 @@
+"""Figures, drawn without pyplot. Importing this package imports matplotlib."""
+
+import io
+
+from matplotlib.figure import Figure
+
+from polyev.core.analysis import Result
+from polyev.core.evidence import Evidence
+from polyev.core.loglik import Loglik
+from polyev.core.prediction.predictive import Predictive
+from polyev.views.figures.evidence import evidence_figure
+from polyev.views.figures.loglik import loglik_figure
+from polyev.views.figures.predictive import predictive_figure
+from polyev.views.figures.style import styled
+
+# No dates, so that a second run gives the same bytes.
+_METADATA: dict[str, dict[str, str | None]] = {
+    "png": {"Software": "polyev"},
+    "svg": {"Creator": "polyev", "Date": None},
+    "pdf": {"Creator": "polyev", "CreationDate": None},
+}
+
+
+def figure(result: Result) -> Figure:
+    """The figure that the result's command saves."""
+    with styled():
+        if isinstance(result, Loglik):
+            return loglik_figure(result)
+        if isinstance(result, Evidence):
+            return evidence_figure(result)
+        if isinstance(result, Predictive):
+            return predictive_figure(result)
+    raise TypeError("a report has several figures: pass its loglik, evidence or predictive.")
+
+
+def render(drawn: Figure, kind: str) -> bytes:
+    """The figure as png, svg or pdf."""
+    buffer = io.BytesIO()
+    with styled():
+        drawn.savefig(buffer, format=kind, metadata=_METADATA[kind])
+    return buffer.getvalue()

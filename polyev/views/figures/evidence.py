@@ -1,0 +1,100 @@
+"""The bar chart of evidence against degree."""
+
+import math
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from polyev.core.arrays import Floats
+from polyev.core.evidence import Evidence
+from polyev.views.figures.style import BLUE, GREY, ORANGE, PALE_BLUE, WIDTH, degree_axis
+from polyev.views.formats import chance, significant
+from polyev.views.sentences import UNDESCRIBED, has_warning
+
+_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def evidence_figure(result: Evidence) -> Figure:
+    """Evidence on a linear axis, and below it the logs, which show what the bars cannot."""
+    # The margins are fixed, because a layout engine draws everything twice.
+    drawn = Figure(figsize=(WIDTH, 6.4))
+    bars, logs = drawn.add_axes((0.13, 0.45, 0.84, 0.44)), drawn.add_axes((0.13, 0.08, 0.84, 0.24))
+    best, degrees = result.ranked[0], [row.degree for row in result.degrees]
+    converged = np.array([row.log_bayes_factor for row in result.degrees])
+    sampled = np.array([r.sampled.log_evidence for r in result.degrees if r.sampled])
+    sampled -= best.log_evidence
+    _bars(bars, result, converged, sampled)
+    _logs(logs, result, converged, sampled)
+    for axes in (bars, logs):
+        degree_axis(axes, degrees)
+    title = f"Degree {best.degree} has the highest evidence"
+    title += ", but does not describe the data" * has_warning(result, *UNDESCRIBED)
+    drawn.text(0.13, 0.955, title, fontsize=13)
+    if result.n_draws:
+        keys = [
+            Patch(color=BLUE, label="converged"),
+            Patch(fc="white", ec=ORANGE, hatch="////", label=f"{result.n_draws:,}-draw estimate"),
+        ]
+        failed = Line2D([], [], color=ORANGE, marker="x", ls="", mew=2, label="estimate collapsed")
+        collapsed = any(row.sampled and row.sampled.collapsed for row in result.degrees)
+        handles = [*keys, failed] if collapsed else keys
+        drawn.legend(handles=handles, loc=(0.12, 0.9), ncols=3, columnspacing=1.2)
+    return drawn
+
+
+def _bars(axes: Axes, result: Evidence, converged: Floats, sampled: Floats) -> None:
+    best, degrees = result.ranked[0], np.array([row.degree for row in result.degrees])
+    log10 = best.log_evidence / math.log(10)
+    if not result.model.absolute:
+        height, name = best.probability, "probability"
+    elif abs(log10) < 1e9:  # the power of ten goes in the label, so that nothing underflows
+        exponent = str(math.floor(log10)).translate(_SUPERSCRIPT)
+        height, name = 10 ** (log10 % 1), f"evidence (× 10{exponent})"
+    else:
+        height, name = 1.0, "evidence / highest evidence"
+    offset, width = (0.2, 0.4) if len(sampled) else (0.0, 0.75)
+    colours = [BLUE if degree == best.degree else PALE_BLUE for degree in degrees]
+    axes.bar(degrees - offset, height * np.exp(converged), width, color=colours)
+    tallest = height
+    if len(sampled):
+        heights = height * np.exp(np.minimum(sampled, 20))
+        axes.bar(degrees + offset, heights, width, color="white", ec=ORANGE, hatch="////")
+        failed = np.array([bool(row.sampled and row.sampled.collapsed) for row in result.degrees])
+        marks = degrees[failed] + offset, heights[failed]
+        axes.plot(*marks, "x", color=ORANGE, mew=2, clip_on=False, zorder=3)
+        tallest = max(height, heights.max())
+    place = (best.degree - degrees[0] + 0.6) / (degrees[-1] - degrees[0] + 1.2)
+    side = "left" if place < 0.2 else "right" if place > 0.8 else "center"
+    x = best.degree + {"left": -0.4, "right": 0.4, "center": 0}[side]
+    text = f"best: probability {chance(best.probability)}"
+    axes.text(x, tallest * 1.03, text, ha=side, va="bottom", color=BLUE)
+    axes.set_ylim(0, tallest * 1.14)
+    axes.set_ylabel(name)
+
+
+def _logs(axes: Axes, result: Evidence, converged: Floats, sampled: Floats) -> None:
+    """Nats below the best, on a scale that is linear near zero and logarithmic far from it."""
+
+    def squeeze(nats: Floats) -> Floats:
+        return np.asarray(np.arcsinh(np.maximum(nats, -1e300)))
+
+    degrees = np.array([row.degree for row in result.degrees])
+    axes.plot(degrees, squeeze(converged), "o-", color=BLUE)
+    if len(sampled):
+        failed = np.array([bool(row.sampled and row.sampled.collapsed) for row in result.degrees])
+        depths = squeeze(sampled)
+        axes.plot(degrees[~failed], depths[~failed], "s", mfc="none", mec=ORANGE, ms=10, mew=1.5)
+        axes.plot(degrees[failed], depths[failed], "x", color=ORANGE, ms=8, mew=2)
+    deepest = min(max(-np.append(converged, sampled).min(), 1.0), 1e300)
+    decades = math.ceil(math.log10(deepest))
+    ticks = -np.append(0, 10.0 ** np.arange(decades, -1, -(1 + decades // 6)))
+    ticks = ticks[ticks >= -3 * deepest]
+    ticks = ticks[(ticks == 0) | (squeeze(ticks) < squeeze(ticks).min() / 10)]
+    axes.set_yticks(squeeze(ticks), [significant(tick, 1).replace("-", "−") for tick in ticks])
+    axes.margins(y=0.1)
+    axes.grid(axis="y", alpha=0.3)
+    axes.set_ylabel("nats")
+    axes.set_title("Log evidence below the best (compressed scale)", fontsize=11, color=GREY)

@@ -1,0 +1,1 @@
+"""The report: its paragraph, its content, and its Markdown and HTML forms."""

@@ -1,0 +1,153 @@
+"""The paragraph on which degree is best and how far to trust that. Every claim is measured."""
+
+from itertools import pairwise
+
+from polyev.core.errors import listing, plural
+from polyev.core.loglik import Loglik
+from polyev.core.report import Report
+from polyev.views.formats import chance, significant
+from polyev.views.sentences import (
+    CLEAR,
+    UNDESCRIBED,
+    degrees_named,
+    has_warning,
+    is_near_tie,
+    sampling_verdict,
+)
+
+
+def discussion(report: Report) -> str:
+    """The paragraph."""
+    parts = [
+        _description(report),
+        _winner(report),
+        _fit_against_evidence(report),
+        sampling_verdict(report.evidence),
+        _robustness(report),
+        *_cautions(report),
+    ]
+    return " ".join(filter(None, parts))
+
+
+def trend(loglik: Loglik) -> str:
+    """How the log-likelihood moves with the degree."""
+    rows = loglik.degrees
+    if len(rows) == 1:
+        return f"Only degree {rows[0].degree} was scored."
+    steps = {high.degree: high.log_likelihood - low.log_likelihood for low, high in pairwise(rows)}
+    noise = 1e-9 * max(1.0, abs(loglik.best.log_likelihood))
+    if falls := [degree for degree, step in steps.items() if step < -noise]:
+        return (
+            f"The likelihood does not rise steadily with degree: it falls at {degrees_named(falls)}, "
+            "so the supplied coefficients are not all least-squares fits."
+        )
+    rises = [degree for degree, step in steps.items() if step > noise]
+    if not rises:
+        return "The likelihood is the same at every degree."
+    if rises[-1] < rows[-1].degree:
+        return f"The likelihood rises up to degree {rises[-1]} and is level from there."
+    if len(rises) < len(steps):
+        return "The likelihood never falls as the degree rises."
+    return "The likelihood rises with every degree, since each added term can bend nearer the data."
+
+
+def _description(report: Report) -> str:
+    """A warning up front, if the winner does not describe the data."""
+    check = report.evidence.check
+    signs = ["the winner's residuals follow a pattern"] * check.structured
+    if check.misfit:
+        signs.append(
+            f"chi2 per degree of freedom is {significant(check.chi2_per_dof, 3)}, not near 1"
+        )
+    if has_warning(report, "box_misses_fit"):
+        return "Even the winning box misses the data, so this only ranks poor models."
+    if not signs:
+        return ""
+    within = "" if check.structured else " within the stated noise"
+    return f"No polynomial chosen here describes these data{within}: {listing(signs)}."
+
+
+def _winner(report: Report) -> str:
+    best, *rest = report.evidence.ranked
+    if not rest:
+        return f"Only degree {best.degree} was weighed, so there is nothing to compare it with."
+    first, second = chance(best.probability), chance(rest[0].probability)
+    if is_near_tie(report.evidence):
+        return (
+            f"The data do not settle the degree: degree {best.degree} (probability {first}) is "
+            f"only just ahead of degree {rest[0].degree} ({second}), so predict with the average."
+        )
+    if has_warning(report, *UNDESCRIBED, "high_degree"):
+        standing = "ranks first of those tried"
+    else:
+        standing = "is clearly the best model" if best.probability >= CLEAR else "is the best model"
+    return (
+        f"Degree {best.degree} {standing}, with probability {first}; "
+        f"degree {rest[0].degree} is next ({second})."
+    )
+
+
+def _fit_against_evidence(report: Report) -> str:
+    winner, fittest, check = report.best_degree, report.loglik.best, report.evidence.check
+    text = ""
+    if check.exact:
+        text = f"A polynomial of degree {check.degree} passes through every point"
+        if check.dof:
+            text += ", to rounding error, so higher degrees have nothing left to explain. "
+        else:
+            text += ", as one with that many coefficients always can. "
+    if len(report.loglik.degrees) == 1:
+        return text.strip()
+    text += trend(report.loglik)
+    if fittest.degree == winner:
+        return f"{text} Here the best fit is also the degree with the highest evidence."
+    own = next(row for row in report.loglik.degrees if row.degree == winner)
+    loser = next(row for row in report.evidence.degrees if row.degree == fittest.degree)
+    text += (
+        f" Degree {fittest.degree} fits best, {_nats(fittest.log_likelihood - own.log_likelihood)} "
+        f"above degree {winner}, yet its evidence is {_nats(-loser.log_bayes_factor)} lower. "
+        "The evidence is the likelihood averaged over all the curves that the prior allows, "
+    )
+    if fittest.degree < winner:
+        return f"{text}not that of one curve, and degree {winner}'s do better on average."
+    extra = plural(fittest.degree - winner, "more coefficient")
+    return f"{text}and with {extra} the gain in fit does not make up for the many that miss."
+
+
+def _nats(amount: float) -> str:
+    return f"{significant(amount, 3)} nats"
+
+
+def _robustness(report: Report) -> str:
+    if len(report.evidence.degrees) == 1:
+        return ""
+    others = [row for row in report.sensitivity if row.best_degree != report.best_degree]
+    if not others:
+        return f"The verdict survives all {len(report.sensitivity)} checks of its sensitivity."
+    by_degree: dict[int, list[str]] = {}
+    for row in others:
+        name = {"width": f"a {row.setting}", "prior": f"the {row.setting}"}.get(
+            row.kind, row.setting
+        )
+        by_degree.setdefault(row.best_degree, []).append(name)
+    dissent = "; ".join(
+        f"{listing(names)} pick{'s' * (len(names) == 1)} degree {degree}"
+        for degree, names in by_degree.items()
+    )
+    if any(row.kind == "width" for row in others):
+        return f"The verdict does not survive a change in the prior's width: {dissent}."
+    return (
+        f"The verdict survives a prior 3 times narrower or wider, but not every check: {dissent}."
+    )
+
+
+def _cautions(report: Report) -> list[str]:
+    source, outliers = report.data.source, report.evidence.check.outliers
+    cautions = {
+        "high_degree": "So high a degree suggests that the true curve is not a polynomial.",
+        "best_at_max_degree": "The winner is the highest degree tried; a higher one may do better.",
+        "noise_too_large": "The stated noise is well above the scatter, which can hide real terms.",
+        "data_used_twice": "Each box is centred on the fit, so the data are used twice.",
+        "outliers": f"Check {source.places(source.lines(outliers).tolist())}, far off the curve.",
+    }
+    return [text for code, text in cautions.items() if has_warning(report, code)]

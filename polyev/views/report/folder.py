@@ -1,0 +1,62 @@
+"""Writes a report's files into a folder, and leaves everything else there alone."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from polyev.core.errors import PolyevError
+from polyev.core.progress import track
+from polyev.core.report import Report
+from polyev.views.json_output import json_line
+from polyev.views.report.content import blocks, title
+from polyev.views.report.markup import to_html, to_markdown
+from polyev.views.saving import check_targets, save
+
+PICTURES = ("loglik.png", "evidence.png", "predictive.png", "residuals.png")
+# Each file, and something that it holds if polyev wrote it.
+SIGNATURES = {
+    "report.html": b"<h2>To repeat this</h2>",
+    "report.md": b"## To repeat this",
+    "results.json": b'"command": "report"',
+    **dict.fromkeys(PICTURES, b"Software\0polyev"),
+}
+
+
+def check_folder(folder: Path, inputs: Iterable[str | None]) -> None:
+    """Refuse a folder that cannot be written, or where the report would replace others' work."""
+    check_targets([folder / name for name in SIGNATURES], inputs)
+    for name, signature in SIGNATURES.items():
+        path = folder / name
+        if path.exists() and path.stat().st_size and signature not in path.read_bytes():
+            raise PolyevError(
+                f"{path} is not from an earlier report, and would be overwritten. "
+                "Move it, or choose another folder with -o."
+            )
+
+
+def write_report(
+    report: Report, folder: str | os.PathLike[str], command: str | None = None
+) -> list[Path]:
+    """Write report.html, report.md, results.json and the figures, all or none.
+
+    `command` is the command line to quote. Returns the paths written.
+    """
+    from polyev.views.figures import figure, render
+    from polyev.views.figures.residuals import residual_figure
+
+    folder, source = Path(folder), report.data.source
+    check_folder(folder, [source.path, *source.checksums])
+    paths = [folder / name for name in SIGNATURES]
+    figures = [*map(figure, (report.loglik, report.evidence, report.predictive))]
+    figures.append(residual_figure(report.evidence))
+    rendered = (render(drawn, "png") for drawn in track(figures, len(figures), "Drawing figures"))
+    pictures = dict(zip(PICTURES, rendered, strict=True))
+    markdown = to_markdown(blocks(report, command))
+    texts = {
+        "report.html": to_html(markdown, title(report), pictures),
+        "report.md": markdown,
+        "results.json": "".join(json_line(report, [str(path) for path in paths])),
+    }
+    contents = {name: text.encode() for name, text in texts.items()} | pictures
+    save({path: contents[path.name] for path in paths})
+    return paths

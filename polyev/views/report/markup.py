@@ -1,0 +1,76 @@
+"""Blocks as Markdown, and that Markdown as one self-contained page."""
+
+import base64
+import html
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from polyev.views.formats import printable
+from polyev.views.report.content import Block, Bullets, Heading, Picture, Verbatim
+from polyev.views.tables import Table
+
+# What Markdown, GitHub's maths or an automatic link would act on.
+_ACTIVE = re.compile(r"[\\`*_\[\]<>|$&~#]|:(?=//)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )")
+
+
+def escape(text: str) -> str:
+    """Text that Markdown shows as it is."""
+
+    def protect(match: re.Match[str]) -> str:
+        harmless = match[0] in ".)" and not re.fullmatch(r"\d+|.*www", text[: match.start()])
+        return match[0] if harmless else "\\" + match[0]
+
+    text = printable(text).strip()
+    return _ACTIVE.sub(protect, text)
+
+
+def to_markdown(blocks: Iterable[Block]) -> str:
+    """The blocks as Markdown."""
+    return "\n\n".join(map(_block, blocks)) + "\n"
+
+
+def _block(block: Block) -> str:
+    if isinstance(block, Heading):
+        return f"{'#' * block.level} {escape(block.text)}"
+    if isinstance(block, Bullets):
+        return "\n".join(f"- {escape(item)}" for item in block.items)
+    if isinstance(block, Picture):
+        return f"![{block.description}]({block.file})"
+    if isinstance(block, Verbatim):
+        text = "\n".join(map(printable, block.lines))
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+        return f"{fence}\n{text}\n{fence}"
+    return _table(block) if isinstance(block, Table) else escape(block)
+
+
+def _table(table: Table) -> str:
+    def cell(text: str, bold: bool) -> str:
+        text = escape(f"| {text}")[3:]  # inside a row, a leading minus starts no list
+        return f"**{text}**" if bold and text else text
+
+    rows = [[cell(text, False) for text in table.headers]]
+    rows.append([":--" if k in table.words else "--:" for k in range(len(table.headers))])
+    rows += [[cell(text, k == table.best) for text in row] for k, row in enumerate(table.rows)]
+    lines = [f"| {' | '.join(row)} |" for row in rows]
+    return "\n".join([*lines, "", escape(table.note)] if table.note else lines)
+
+
+def to_html(markdown: str, title: str, pictures: Mapping[str, bytes]) -> str:
+    """A page with its style and pictures inside it, and no script."""
+    from markdown_it import MarkdownIt
+
+    body = MarkdownIt("commonmark", {"html": False}).enable("table").render(markdown)
+    for name, content in pictures.items():
+        address = f"data:image/png;base64,{base64.b64encode(content).decode()}"
+        body = body.replace(f'<img src="{name}"', f'<img src="{address}"')
+    body = body.replace("<table>", '<div class="table"><table>').replace(
+        "</table>", "</table></div>"
+    )
+    style = Path(__file__).with_name("page.css").read_text("utf-8")
+    return (
+        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f"<title>{html.escape(printable(title))}</title>\n<style>\n{style}</style>\n"
+        f"</head>\n<body>\n{body}</body>\n</html>\n"
+    )

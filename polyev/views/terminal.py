@@ -1,0 +1,107 @@
+"""Draws results on a terminal, through Rich. Users' text is never read as markup."""
+
+import re
+from collections.abc import Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from polyev.core.analysis import Result
+from polyev.core.evidence import Evidence
+from polyev.core.loglik import Loglik
+from polyev.core.prediction.predictive import Predictive
+from polyev.core.report import Report
+from polyev.views import sentences, tables
+from polyev.views.equations import equation_lines
+from polyev.views.formats import printable
+from polyev.views.report.discussion import discussion
+
+
+def show(result: Result) -> None:
+    """Print the settings, the tables and the verdict of any command."""
+    console = Console()
+    _say(console, sentences.data_line(result.data), "bold")
+    for line in sentences.model_lines(result):
+        _say(console, line)
+    if isinstance(result, Loglik):
+        if not result.supplied:
+            _draw(console, tables.coefficient_table(result))
+        _draw(console, tables.loglik_table(result))
+        _say(console, "\n" + sentences.loglik_verdict(result), "bold")
+    elif isinstance(result, Evidence):
+        _draw(console, tables.evidence_table(result))
+        _say(console, "\n" + sentences.evidence_verdict(result), "bold")
+        _equation(console, result)
+        if result.n_draws:
+            _say(console, sentences.sampling_verdict(result))
+    elif isinstance(result, Predictive):
+        _predictive(console, result)
+    elif isinstance(result, Report):
+        _draw(console, tables.loglik_table(result.loglik))
+        _draw(console, tables.evidence_table(result.evidence))
+        _draw(console, tables.sensitivity_table(result))
+        _say(console, "\n" + discussion(result))
+        _equation(console, result.evidence)
+
+
+def show_summary(rows: Sequence[dict[str, str]]) -> None:
+    """Print one table for several inputs."""
+    _draw(Console(), tables.summary_table(rows))
+
+
+def _predictive(console: Console, result: Predictive) -> None:
+    _say(console, f"Prediction: {sentences.predictive_basis(result)}")
+    if result.query.at or result.query.grid or not result.inverse:
+        _draw(console, tables.predictive_table(result))
+    elif note := sentences.error_bar_note(result):
+        _say(console, note)
+    for found in result.inverse:
+        first, *solutions = sentences.inverse_lines(result, found)
+        _say(console, "\n" + first, "bold")
+        for line in solutions:
+            _say(console, line)
+
+
+def _equation(console: Console, result: Evidence) -> None:
+    """Each line breaks only before a sign, so that a term stays whole."""
+    for line in equation_lines(result.equation, result.data.source):
+        rows = [""]
+        for term in re.split(r"(?= [-+] [^()]*(?:\(|$))", printable(line)):
+            if rows[-1] and len(rows[-1] + term) > console.width - 2:
+                rows.append("   ")
+            rows[-1] += term
+        console.print(Text("\n".join(f"  {row}" for row in rows)))
+
+
+def _say(console: Console, text: str, style: str = "") -> None:
+    if text.startswith("\n"):
+        console.print()
+    for line in Text(printable(text.removeprefix("\n")), style).wrap(console, console.width):
+        line.rstrip()
+        console.print(line)
+
+
+def _draw(console: Console, table: tables.Table) -> None:
+    """Headers and words wrap to fit. Numbers never do: a table too wide for them overflows."""
+    drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
+    rows = [[printable(cell) for cell in row] for row in table.rows]
+    headers = [printable(header) for header in table.headers]
+    longest = [max(Text(row[k]).cell_len for row in rows) for k in range(len(headers))]
+    widths = [max(size, Text(name).cell_len) for size, name in zip(longest, headers, strict=True)]
+    if sum(widths) + 2 * len(widths) - 2 > console.width:
+        words = [max(Text(word).cell_len for word in name.split() or [""]) for name in headers]
+        widths = list(map(max, longest, words))
+        if 0 in table.words:
+            spare = console.width - sum(widths[1:]) - 2 * len(widths) + 2
+            widths[0] = min(widths[0], max(spare, 12))
+    for k, (name, width) in enumerate(zip(headers, widths, strict=True)):
+        justify = "left" if k in table.words else "right"
+        drawn.add_column(Text(name), justify=justify, width=width, overflow="fold")  # type: ignore[arg-type]
+    for k, row in enumerate(rows):
+        drawn.add_row(*map(Text, row), style="bold green" if k == table.best else None)
+    console.print()
+    Console(width=sum(widths) + 2 * len(widths)).print(drawn)
+    if table.note:
+        _say(console, table.note, "dim")
