@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
 import numpy as np
 
@@ -68,11 +69,15 @@ class Loglik(Result):
     def best_degree(self) -> int:
         return self.best.degree
 
+    @cached_property
+    def _size(self) -> float:
+        return float(np.abs(self.data.y).max())
+
     def slack(self, row: DegreeFit) -> float:
         """How far rounding a row's coefficients may move its curve."""
         noise, n = self.model.noise, self.data.n_points
         error = (noise.sigma or noise.unit * math.sqrt(row.rss / n)) / math.sqrt(n)
-        return curve_slack(error, float(np.abs(self.data.y).max()))
+        return curve_slack(error, self._size)
 
 
 def score_degrees(analysis: Analysis) -> Loglik:

@@ -31,12 +31,12 @@ def from_matrix(matrix: Floats) -> Readings:
         return [[strip_padding(matrix.ravel(), zeros=False)]]
     readings: Readings = []
     if max(matrix.shape) <= 10 * MAX_DEGREE:
-        candidates = [*_unpadded(matrix), *_unpadded(matrix.T)]
-        for reading in _unpadded(matrix[:, ::-1]), _unpadded(matrix.T[:, ::-1]):
-            candidates += [[vector[::-1] for vector in vectors] for vectors in reading]
+        usual = [*_unpadded(matrix), *_unpadded(matrix.T)]
+        flipped = [*_unpadded(matrix[:, ::-1]), *_unpadded(matrix.T[:, ::-1])]
+        candidates = usual + [[vector[::-1] for vector in vectors] for vectors in flipped]
         # People list degrees upwards, so that reading goes first where there is one.
         rising = [v for v in candidates if list(map(len, v)) == sorted(map(len, v))]
-        for vectors in rising or candidates:
+        for vectors in rising or usual:
             if not any(_same(vectors, other) for other in readings):
                 readings.append(vectors)
     if not readings:

@@ -154,7 +154,7 @@ def inverse_lines(result: Predictive, found: Inverse) -> list[str]:
     lines = [f"{reading}: {plural(len(found.solutions), 'solution')}."]
     if found.closest is not None:
         x, y = found.closest
-        where = "at a turning point" if basis.low < x < basis.high else "at their end"
+        where = "at a turning point" if basis.low < x < basis.high else "at an end"
         lines = [
             f"{reading}: no solution inside the data. The curve comes closest {where}, "
             f"{source.x} = {to_within(x, span / 100)}, where it is {to_within(y, y - found.y)}. "

@@ -1,6 +1,7 @@
 """Results as tables of text, which the terminal and the report both draw."""
 
 import math
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -59,7 +60,7 @@ def loglik_table(result: Loglik) -> Table:
 def coefficient_table(result: Loglik) -> Table:
     """The least-squares coefficients of every degree, with the digits that keep its curve."""
     x = symbols(result.data.source)[0]
-    reach = float(np.abs(result.data.x).max()) or 1.0
+    reach = float(np.abs(result.data.x).max()) or 1.0, float(np.ptp(result.data.x))
     rows = [
         [
             str(row.degree) * (k == 0),
@@ -72,11 +73,15 @@ def coefficient_table(result: Loglik) -> Table:
     headers = ["degree", "term", "coefficient", "standard error"]
     if result.centre is None:
         return Table(headers, rows, words=(1,))
-    note = f"centred: the coefficient of the same power of ({x} - {result.centre:.15g})."
-    return Table([*headers, "centred"], rows, note.replace("- -", "+ "), words=(1,))
+    shift = f"{'-' if result.centre > 0 else '+'} {abs(result.centre):.15g}"
+    note = (
+        f"centred: the coefficient of the same power of ({x} {shift}). Compute with these: "
+        f"so far from zero, plain powers of {x} soon need more digits than a float has."
+    )
+    return Table([*headers, "centred"], rows, note, words=(1,))
 
 
-def _term(result: Loglik, row: DegreeFit, k: int, reach: float) -> list[str]:
+def _term(result: Loglik, row: DegreeFit, k: int, reaches: tuple[float, float]) -> list[str]:
     assert row.standard_errors is not None
     slack = result.slack(row) / (row.degree + 1)
 
@@ -86,9 +91,9 @@ def _term(result: Loglik, row: DegreeFit, k: int, reach: float) -> list[str]:
         needed = math.log10(abs(value) / slack) + k * math.log10(reach)
         return f"{value:.{min(max(math.ceil(needed) + 1, 3), 17)}g}"
 
-    cells = [digits(row.coefficients[k], reach), significant(row.standard_errors[k], 3)]
+    cells = [digits(row.coefficients[k], reaches[0]), significant(row.standard_errors[k], 3)]
     if row.centred_coefficients is not None:
-        cells.append(digits(row.centred_coefficients[k], float(np.ptp(result.data.x))))
+        cells.append(digits(row.centred_coefficients[k], reaches[1]))
     return cells
 
 
@@ -105,12 +110,17 @@ def evidence_table(result: Evidence) -> Table:
             _starred(row.degree, result.best_degree),
             fixed(row.log_evidence),
             from_log(row.log_evidence),
-            f"{row.probability:.4f}" if row.probability >= 5e-5 else "<0.0001",
+            _probability(row.probability),
             *_sampled(row),
         ]
         for row in result.degrees
     ]
     return Table(headers, rows, " ".join(notes), result.degrees.index(result.ranked[0]))
+
+
+def _probability(value: float) -> str:
+    text = f"{value:.4f}"
+    return {"0.0000": "<0.0001", "1.0000": ">0.9999"}.get(text, text)
 
 
 def _sampled(row: DegreeEvidence) -> list[str]:
@@ -172,9 +182,13 @@ def equation_table(equation: Equation, source: Source) -> Table:
 def sensitivity_table(report: Report) -> Table:
     """The winner under each other setting."""
     best = report.evidence.ranked[0]
-    rows = [(f"as reported ({report.model.prior})", best.degree, f"{best.probability:.3f}")]
+    rows = [(f"as reported ({report.model.prior})", best.degree, _probability(best.probability))]
     rows += [
-        (row.setting, row.best_degree, "-" if row.probability is None else f"{row.probability:.3f}")
+        (
+            row.setting,
+            row.best_degree,
+            "-" if row.probability is None else _probability(row.probability),
+        )
         for row in report.sensitivity
     ]
     cells = [[str(cell) for cell in row] for row in rows]
@@ -191,7 +205,10 @@ def summary_row(result: Loglik | Evidence) -> dict[str, str]:
     if isinstance(result, Loglik):
         return row | {"log-likelihood": fixed(result.best.log_likelihood, 2)}
     best, *rest = result.ranked
-    row |= {"probability": f"{best.probability:.3f}", "next": str(rest[0].degree) if rest else "-"}
+    row |= {
+        "probability": _probability(best.probability),
+        "next": str(rest[0].degree) if rest else "-",
+    }
     if result.n_draws:
         row["draws pick"] = str(result.sampled_best_degree)
     return row | {"warned": "yes" if result.warnings else "no"}
@@ -199,4 +216,8 @@ def summary_row(result: Loglik | Evidence) -> dict[str, str]:
 
 def summary_table(rows: Sequence[dict[str, str]]) -> Table:
     """One line for each of several inputs."""
-    return Table(list(rows[0]), [list(row.values()) for row in rows], words=(0, 2, 3))
+    folder = "".join(rows[0]["input"].rpartition(os.sep)[:2])
+    while not all(row["input"].startswith(folder) for row in rows):
+        folder = "".join(folder[:-1].rpartition(os.sep)[:2])
+    cells = [[*(row | {"input": row["input"].removeprefix(folder)}).values()] for row in rows]
+    return Table(list(rows[0]), cells, folder and f"Inputs are in {folder}", words=(0, 2, 3))

@@ -130,7 +130,8 @@ def _climb(
         line = content[position - 1]
         cells = [line.cells[k] for k in filled if k < len(line.cells)]
         damaged = line.cells[:1] if len(line.cells) == 1 else cells
-        row = bool(line.numbers & filled) or all(map(is_missing, line.cells))
+        no_units = not "".join(line.cells).strip("-–— ")
+        row = bool(line.numbers & filled) or (all(map(is_missing, line.cells)) and not no_units)
         if _is_header(line, wanted) or not (row or all(map(resembles_number, damaged or [""]))):
             break
         apart = content[position].index - line.index > 1 and not spaced

@@ -37,7 +37,7 @@ def complete_line(chunk: str, text: TextIO) -> str:
 def to_lines(chunk: str, separator: str | None = None) -> tuple[list[str], str]:
     """The lines of a chunk, and their separator, which is found if it is not given."""
     if "\0" in chunk:
-        raise DataError("this is not a text table, JSON or a MAT file. Export the data as CSV.")
+        raise DataError("there are NUL bytes, so this is damaged or is not text. Export it as CSV.")
     lines = chunk.split("\n")[:-1]
     if separator is None:
         content = [line for line in lines[: 20 * HEAD] if not is_comment(line, ",")]

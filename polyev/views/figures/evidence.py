@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 from polyev.core.arrays import Floats
 from polyev.core.evidence import Evidence
 from polyev.views.figures.style import BLUE, GREY, ORANGE, PALE_BLUE, WIDTH, degree_axis
-from polyev.views.formats import chance, significant
+from polyev.views.formats import chance
 from polyev.views.sentences import UNDESCRIBED, has_warning
 
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -31,7 +31,7 @@ def evidence_figure(result: Evidence) -> Figure:
     for axes in (bars, logs):
         degree_axis(axes, degrees)
     title = f"Degree {best.degree} has the highest evidence"
-    title += ", but does not describe the data" * has_warning(result, *UNDESCRIBED)
+    title += ", but fits poorly" * has_warning(result, *UNDESCRIBED)
     drawn.text(0.13, 0.955, title, fontsize=13)
     if result.n_draws:
         keys = [
@@ -51,8 +51,7 @@ def _bars(axes: Axes, result: Evidence, converged: Floats, sampled: Floats) -> N
     if not result.model.absolute:
         height, name = best.probability, "probability"
     elif abs(log10) < 1e9:  # the power of ten goes in the label, so that nothing underflows
-        exponent = str(math.floor(log10)).translate(_SUPERSCRIPT)
-        height, name = 10 ** (log10 % 1), f"evidence (× 10{exponent})"
+        height, name = 10 ** (log10 % 1), f"evidence (× {_power_of_ten(math.floor(log10))})"
     else:
         height, name = 1.0, "evidence / highest evidence"
     offset, width = (0.2, 0.4) if len(sampled) else (0.0, 0.75)
@@ -93,8 +92,18 @@ def _logs(axes: Axes, result: Evidence, converged: Floats, sampled: Floats) -> N
     ticks = -np.append(0, 10.0 ** np.arange(decades, -1, -(1 + decades // 6)))
     ticks = ticks[ticks >= -3 * deepest]
     ticks = ticks[(ticks == 0) | (squeeze(ticks) < squeeze(ticks).min() / 10)]
-    axes.set_yticks(squeeze(ticks), [significant(tick, 1).replace("-", "−") for tick in ticks])
+    axes.set_yticks(squeeze(ticks), [_tick_label(-tick) for tick in ticks])
     axes.margins(y=0.1)
     axes.grid(axis="y", alpha=0.3)
     axes.set_ylabel("nats")
     axes.set_title("Log evidence below the best (compressed scale)", fontsize=11, color=GREY)
+
+
+def _power_of_ten(exponent: int) -> str:
+    return "10" + str(exponent).translate(_SUPERSCRIPT)
+
+
+def _tick_label(depth: float) -> str:
+    if depth > 1000:
+        return "−" + _power_of_ten(round(math.log10(depth)))
+    return f"−{depth:.0f}" if depth else "0"

@@ -25,8 +25,7 @@ def loglik_figure(result: Loglik) -> Figure:
         _line(axes, rows, best)
         degree_axis(axes, [row.degree for row in result.degrees])
     curves = "the supplied coefficients" if result.supplied else "the least-squares fits"
-    panels[0].set_title(f"Log-likelihood of {curves}: degree {best.degree} fits best")
-    panels[0].legend(loc="best")
+    panels[0].set_title(f"Log-likelihood of {curves}: degree {best.degree} fits best", pad=16)
     if close_up:
         panels[1].set_title("Close-up of the best fits")
     return drawn
@@ -34,8 +33,16 @@ def loglik_figure(result: Loglik) -> Figure:
 
 def _line(axes: Axes, rows: Sequence[DegreeFit], best: DegreeFit) -> None:
     axes.plot([r.degree for r in rows], [r.log_likelihood for r in rows], "o-", color=BLUE)
-    name = f"best fit, {fixed(best.log_likelihood, 2)}"
-    axes.plot(best.degree, best.log_likelihood, "*", color=RED, markersize=17, label=name)
+    point, left = (best.degree, best.log_likelihood), 2 * rows.index(best) < len(rows) - 1
+    axes.plot(*point, "*", color=RED, markersize=17)
+    axes.annotate(
+        f"best fit: {fixed(best.log_likelihood, 2)}",
+        point,
+        (-8 if left else 8, 11),
+        textcoords="offset points",
+        ha="left" if left else "right",
+        color=RED,
+    )
     axes.set_ylabel("log-likelihood")
-    axes.margins(y=0.1)
+    axes.margins(y=0.2)
     axes.grid(axis="y", alpha=0.3)

@@ -23,11 +23,10 @@ def predictive_figure(result: Predictive) -> Figure:
     degree = f"degree {result.plugin_degree}"
 
     plugin.set_title(f"Plug-in, {degree}")
-    _band(plugin, curve.x, curve.plugin_mean, curve.plugin_sd, ORANGE, "fit ± residual sd")
+    name = "plug-in ± residual sd"
     if np.isnan(curve.plugin_sd).all():
-        plugin.legend([], [], title="no band: no degrees of freedom", loc="upper center")
-    else:
-        plugin.legend(loc="best")
+        name = "plug-in: no residual sd"
+    _band(plugin, curve.x, curve.plugin_mean, curve.plugin_sd, ORANGE, name)
     bayes.set_title(f"Posterior predictive, {'averaged' if result.degree is None else degree}")
     _band(bayes, curve.x, curve.mean, curve.sd, BLUE, "mean ± predictive sd")
     interval = f"{percent(result.query.level)} of new readings"
@@ -42,9 +41,11 @@ def predictive_figure(result: Predictive) -> Figure:
 
     draw_points(panels, data.x, data.y, result.model.noise.errors)
     _frame(panels, result, curve)
-    bayes.legend(loc="best")
-    drawn.supxlabel(label(data.source.x), fontsize=11)
-    drawn.supylabel(label(data.source.y), fontsize=11)
+    for axes in (one, many):
+        axes.set_xlabel(label(data.source.x))
+    for axes in (plugin, one):
+        axes.set_ylabel(label(data.source.y))
+    drawn.legend(loc="outside lower center", ncols=3 if result.query.at or result.inverse else 4)
     return drawn
 
 
@@ -81,19 +82,20 @@ def _frame(panels: list[Axes], result: Predictive, curve: Points) -> None:
     core = np.hstack([y.min(), y.max(), curve.mean, [found.y for found in result.inverse]])
     inside = ~curve.extrapolated
     core = np.hstack([core, curve.lower[inside], curve.upper[inside], curve.plugin_mean[inside]])
-    # A band may blow up past the data. It gets as much room again as the curve, and no more.
+    # A band may blow up past the data. It gets half as much room as the curve has, at most.
     span = float(np.ptp(core))
-    bottom = max(min(curve.lower.min(), core.min()), core.min() - span / 2)
-    top = min(max(curve.upper.max(), core.max()), core.max() + span / 2)
+    bottom = max(
+        min(curve.lower.min(), curve.draws.min(initial=np.inf), core.min()), core.min() - span / 2
+    )
+    top = min(
+        max(curve.upper.max(), curve.draws.max(initial=-np.inf), core.max()), core.max() + span / 2
+    )
     pad = 0.04 * max(top - bottom, 1e-9 * abs(top)) or 1.0
     panels[0].set_xlim(left - 0.02 * (right - left), right + 0.02 * (right - left))
     panels[0].set_ylim(bottom - pad, top + pad)
     panels[0].locator_params(axis="x", nbins=5)
     left, right = panels[0].get_xlim()
     for axes in panels:
-        shades = [
-            axes.axvspan(*ends, color=GREY, alpha=0.08, linewidth=0, zorder=0)
-            for ends in ((left, basis.low), (basis.high, right))
-        ]
-        if axes is panels[2]:
-            axes.legend(shades[:1], ["extrapolated"], loc="best")
+        for ends in ((left, basis.low), (basis.high, right)):
+            shade = axes.axvspan(*ends, color=GREY, alpha=0.1, linewidth=0, zorder=0)
+    shade.set_label("extrapolated")

@@ -38,8 +38,8 @@ def trend(loglik: Loglik) -> str:
     noise = 1e-9 * max(1.0, abs(loglik.best.log_likelihood))
     if falls := [degree for degree, step in steps.items() if step < -noise]:
         return (
-            f"The likelihood does not rise steadily with degree: it falls at {degrees_named(falls)}, "
-            "so the supplied coefficients are not all least-squares fits."
+            f"The likelihood does not rise with degree throughout: it falls at "
+            f"{degrees_named(falls)}, so the supplied curves are not all least-squares fits."
         )
     rises = [degree for degree, step in steps.items() if step > noise]
     if not rises:
