@@ -1,0 +1,146 @@
+"""The commands: what they print, what they save and how they end."""
+
+import json
+import re
+import subprocess
+import sys
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from conftest import DATA, SPACINGS, curved
+
+import polyev
+from polyev.views.equations import equation_lines
+
+MAT = DATA / "INPUT.mat"
+
+
+def save(path, x, y, header="x,y"):
+    np.savetxt(
+        path, np.column_stack([x, y]), delimiter=",", header=header, comments="", encoding="utf-8"
+    )
+
+
+def test_every_form_of_the_exercise_agrees(run_json):
+    forms = [
+        [MAT],
+        [DATA / "INPUT.json"],
+        [DATA / "INPUT.csv", "--coefficients", DATA / "INPUT-coefficients.csv"],
+    ]
+    first, *rest = (run_json("evidence", *form, "-N", 500)["degrees"] for form in forms)
+    assert rest == [first, first]
+
+
+def test_make_data_writes_the_shipped_files(folder):
+    subprocess.run([sys.executable, DATA / "make_data.py", folder], check=True)
+    written = {path.name: path.read_bytes() for path in folder.iterdir()}
+    assert written == {name: (DATA / name).read_bytes() for name in written}
+    assert len(written) == 5
+
+
+@pytest.mark.parametrize("command", ["loglik", "evidence", "predictive"])
+def test_json_is_what_the_api_gives_and_saves_nothing(run_json, folder, command):
+    expected = polyev.to_dict(getattr(polyev, command)(polyev.load(MAT)))
+    assert run_json(command, MAT) == expected
+    assert (expected["schema"], expected["command"]) == (1, command)
+    assert not list(folder.iterdir())
+
+
+def test_the_evidence_table_marks_collapsed_rows(run, folder):
+    lines = run("evidence", MAT, "-N", 500).stdout.splitlines()
+    rows = {line[:6].strip(): line for line in lines}
+    assert "-27.3858" in rows["* 2"]
+    assert ["collapsed" in rows[degree] for degree in ("1", "6")] == [False, True]
+    assert lines[-1] == "Saved figures/INPUT-evidence.png"
+    assert (folder / "figures/INPUT-evidence.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("spacing", SPACINGS)
+@pytest.mark.parametrize("command", ["loglik", "evidence", "predictive"])
+def test_tables_fit_80_columns(run, spacing, command):
+    x = SPACINGS[spacing]
+    save(
+        "d.csv",
+        x,
+        curved(x) * 1e-9,
+        "a rather long name for x [s],and a longer one yet for y [mag]",
+    )
+    text = run(command, "d.csv", "--no-plot").stdout
+    assert max(map(len, text.splitlines())) <= 80
+    assert "for y [mag]" in " ".join(text.split())
+    assert "…" not in text
+
+
+@pytest.mark.parametrize("spacing", SPACINGS)
+@pytest.mark.parametrize("noise", [0.01, 1e-7])
+def test_printed_equations_reproduce_the_curve(spacing, noise):
+    x = SPACINGS[spacing]
+    data = polyev.dataset(x, curved(x, noise))
+    result = polyev.evidence(data)
+    points = polyev.predictive(data, degree=result.best_degree, at=x).points
+    lines = [line for line in equation_lines(result.equation, data.source) if line.startswith("y")]
+    assert ("(x - " in lines[-1]) == (spacing in ("years", "timestamps"))
+    for line in lines:
+        formula = re.sub(r"(?<![\^\d])\d[\d.]*(e[-+]\d+)?", r"F('\g<0>')", line[4:]).replace(
+            "^", "**"
+        )
+        values = [float(eval(formula, {"F": Fraction, "x": Fraction(value)})) for value in x]
+        assert (np.abs(values - points.mean) <= 0.011 * points.curve_sd).all()
+
+
+def test_several_inputs_survive_a_bad_one(run, folder):
+    (folder / "bad.csv").write_text("x,y\n1,oops\n2,3\n3,4\n")
+    inputs = [MAT, "bad.csv", "absent.csv", DATA / "calibration.csv"]
+    done = run("evidence", *inputs, "--json")
+    assert [json.loads(line)["best_degree"] for line in done.stdout.splitlines()] == [2, 2]
+    assert (done.exit_code, done.stderr.count("Error:")) == (1, 2)
+    table = run("evidence", *inputs, "--plot", "e.svg").stdout
+    assert re.search(r"calibration.csv +16 +cauchy +unknown +2 ", table)
+    assert {path.name for path in folder.glob("*.svg")} == {"e-INPUT.svg", "e-calibration.svg"}
+
+
+@pytest.mark.parametrize(
+    ("args", "status", "message"),
+    [
+        (["absent.csv"], 2, "does not exist"),
+        ([MAT, "--sigma", "nan"], 2, "--sigma"),
+        ([MAT, "--scale", 1, "--half-width", 1], 2, "--half-width"),
+        ([MAT, "--ascending", "--descending"], 2, "contradict"),
+        ([MAT, "--plot", "a.jpg"], 2, "png"),
+        ([MAT, "--plot", "a.png", "--no-plot"], 2, "contradict"),
+        ([DATA / "INPUT.csv", "-N", 5], 1, "INPUT.csv: the box prior.*--sigma"),
+        ([MAT, "--x", "t"], 1, "none of x, y and b"),
+    ],
+)
+def test_a_refusal_is_one_message_and_leaves_nothing(run, folder, args, status, message):
+    done = run("evidence", *args)
+    assert (done.exit_code, done.stdout, done.stderr.count("Error:")) == (status, "", 1)
+    assert re.search(message, done.stderr)
+    assert not list(folder.iterdir())
+
+
+def test_an_input_is_never_overwritten(run, folder):
+    content = (DATA / "INPUT.csv").read_bytes()
+    (folder / "d.svg").write_bytes(content)
+    (folder / "link.svg").symlink_to("d.svg")
+    assert run("evidence", "d.svg", "--plot", "link.svg").exit_code == 2
+    assert (folder / "d.svg").read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    ("reading", "words"),
+    [(1.0, "1 solution. conc = "), (9, "no solution inside the data"), (1.3, "(extrapolated)")],
+)
+def test_inverse_says_which_case_it_is(run, reading, words):
+    done = run(
+        "predictive", DATA / "calibration.csv", "--degree", 2, "--invert", reading, "--no-plot"
+    )
+    assert words in " ".join(done.stdout.split())
+
+
+@pytest.mark.parametrize("command", [[], ["loglik"], ["evidence"], ["predictive"], ["report"]])
+def test_help_opens_with_an_example(run, command):
+    lines = [line.strip() for line in run(*command, "-h").stdout.splitlines() if line.strip()]
+    assert lines[1].startswith("Example")
+    assert lines[2].startswith(" ".join(["polyev", *command]))

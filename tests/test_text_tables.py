@@ -1,0 +1,182 @@
+"""Text tables as people save them."""
+
+import random
+
+import numpy as np
+import pytest
+
+import polyev
+from polyev.readers.text import table
+
+X, Y = [1.0, 2.0, 3.5, 4.0], [10.5, -20.25, 30.0, 1040.5]
+ROWS = "1,10.5\n2,-20.25\n3.5,30\n4,1040.5\n"
+
+
+def each_row(template):
+    return "".join(
+        template.format(*row.split(","), i=i) + "\n" for i, row in enumerate(ROWS.split())
+    )
+
+
+CLEAN = {
+    "no header": ROWS,
+    "y first": "Y,X\n" + each_row("{1},{0}"),
+    "y first, with units": "y (V),x [s]\n" + each_row("{1},{0}"),
+    "y first, in a comment": "# run 4\n# y x\n" + each_row("{1} {0}"),
+    "y first, comment with spaces": "# y x\n" + each_row("{1},{0}"),
+    "only y named": "y,t\n" + each_row("{1},{0}"),
+    "units row": "y,x\nV,s\n" + each_row("{1},{0}"),
+    "dashes as units": "x,y\n-,-\n" + ROWS,
+    "preamble": "Run 12\nRows,4\nRange,0,100\n\nx,y\n" + ROWS,
+    "settings above bare rows": "Rows,4\n\n" + ROWS,
+    "footer": "x,y\n" + ROWS + "End of data\n4 rows exported\n",
+    "total set apart": "x,y\n" + ROWS + "\nTotal,1060.75\n",
+    "pandas index": ",t,v\n" + each_row("{i},{0},{1}"),
+    "R row names": '"t" "v"\n' + each_row('"{i}" {0} {1}'),
+    "labels and notes": "id,t,v,note\n" + each_row('S{i},{0},{1},"a, b"'),
+    "note over two lines": 'x,y,note\n1,10.5,"a\nb"\n' + ROWS.replace("\n", ",\n")[8:],
+    "Markdown": "| x | y |\n|---|---|\n" + each_row("| {0} | {1} |"),
+    "aligned, with units": "Time (s)  Volts (V)\n" + each_row("{0:>6} {1:>9}"),
+    "decimal commas and spaces": each_row("{0} {1}").replace(".", ","),
+    "quoted decimal commas": each_row('"{0}"|"{1}"').replace(".", ",").replace("|", ","),
+    "grouped thousands": each_row("{0};{1}").replace(".", ",").replace("1040", "1.040"),
+    "no-break thousands": each_row("{0}\t{1}").replace("1040", "1\u00a0040"),
+    "true minus and Fortran": ROWS.replace("-", "−").replace("10.5\n", "1.05D+01\n"),
+    "comment after a row": ROWS.replace("30\n", "30  # checked\n"),
+}
+
+
+@pytest.mark.parametrize("name", CLEAN)
+def test_reads_like_a_clean_file(read, name):
+    data = read(CLEAN[name])
+    assert (data.x.tolist(), data.y.tolist(), data.source.dropped_lines) == (X, Y, ())
+
+
+REFUSED = {
+    "typo in the first row": ("x,y\n1,1O.5\n" + ROWS, "line 2: y is '1O.5'"),
+    "typo in the first row, no header": ("l,10.5\n" + ROWS, "line 1"),
+    "typos in both cells": ("1.O,1O.5\n" + ROWS, "line 1"),
+    "typo in the last row": (ROWS + "5,6o\n", "line 5"),
+    "typo in the last of spaced rows": (ROWS.replace("\n", "\n\n") + "five,6\n", "line 9"),
+    "wrong separator in the last row": (ROWS + "5.0;60.5\n", "line 5"),
+    "total touching": (ROWS + "Total,5\n", "line 5"),
+    "labelled total": ("s,x,y\n" + each_row("a,{0},{1}") + "Mean,2,3\n", "line 6.*summary"),
+    "text amid rows": (ROWS + "oops,oops\n5,6\n", "line 5.*between"),
+    "text amid early rows": ("5,6\noops,oops\n" + ROWS, "line 2.*between"),
+    "two tables": ("x,y\n" + ROWS + "x,y\n" + ROWS, "line 6.*between"),
+    "bare thousands comma": ("x,y\n" + ROWS + "5,1,234.5\n", "line 6.*3 fields"),
+    "bare decimal commas": ("x,y\n1,5,2,5\n2,5,3,5\n", "line 1.*header has 2 names"),
+    "either mark": ("x\ty\n1\t1,234\n2\t2,345\n", "1,234 could be"),
+    "points that may group": ("x;y\n1;950\n2;1.050\n", "1.050 could be"),
+    "mixed marks": ("x;y\n1,5;2\n2.5;3\n", "line 3.*decimal mark"),
+    "hole in aligned columns": ("x y z\n1 2 3\n2   4\n3 4 5\n", "line 3.*2 fields"),
+    "infinity": (ROWS + "5,inf\n", "line 5.*infinite"),
+    "zero error bar": ("x,y,dy\n1,2,1\n\n2,3,0\n", "line 4: dy is 0"),
+    "dates": ("day,level\n2024-01-01,5\n2024-01-02,6\n", "day .dates"),
+    "dates as x": ("x,y\n01/02/2024,5\n02/02/2024,6\n", "line 2.*date"),
+    "three columns": ("a,b,c\n1,2,3\n4,5,6\n", "a, b and c.*--x and --y"),
+    "x and error bars alone": ("x,sigma\n1,2\n3,4\n", "cannot tell"),
+    "two kinds of error bar": ("x,y,dy,yerr\n1,2,3,4\n", "--y-error"),
+    "a name twice": ("x,y,y\n1,2,3\n", "y could be"),
+    "header out of step": ("Data: y x\n1 2\n3 4\n", "--x 1 --y 2"),
+    "header alone": ("x,y\n", "no rows of numbers"),
+    "empty": ("", "empty"),
+    "workbook": (b"PK\x03\x04....", "workbook.*CSV"),
+    "Octave text": ("# Created by Octave 7\n# name: x\n", "-v7"),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_refuses_by_cause(read, name):
+    content, message = REFUSED[name]
+    with pytest.raises(polyev.DataError, match=f"points.txt.*{message}"):
+        read(content)
+
+
+@pytest.mark.parametrize("marker", ["", "NA", "NaN", "#N/A", "#DIV/0!", "***", "?", "-", "null"])
+def test_missing_values_are_dropped_and_named(read, marker):
+    data = read(f"x,y\n{marker},1\n{ROWS}\n9,{marker}\n")
+    assert (data.x.tolist(), data.source.dropped_lines) == (X, (2, 8))
+    assert data.source.lines([0, 3]).tolist() == [3, 6]
+
+
+def test_columns_by_name_or_number(read):
+    text = "t,400,500,e\n" + each_row("{0},7,{1},0.5")
+    for options in ({"x": "T", "y": "500"}, {"x": "t", "y": 3}):
+        data = read(text, y_error="e", **options)
+        assert (data.y.tolist(), data.source.y, data.sigma.tolist()) == (Y, "500", [0.5] * 4)
+
+
+def test_sigma_sets_a_bad_error_column_aside(read):
+    assert read("x,y,sigma\n1,2,0\n2,3,\n", errors=False).n_points == 2
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("name", ["T (°C)", "Größe – µm", "Température"])
+def test_names_survive_their_encoding(read, encoding, name):
+    assert read(f"{name},v\n{ROWS}".encode(encoding)).source.x == name
+
+
+def random_table(seed, count):
+    """A table in a random dialect: its bytes, its points, and the lines of its incomplete rows."""
+    pick = random.Random(seed)
+    separator = pick.choice([",", ";", "\t", "   "])
+    comma, quoted = pick.random() < 0.4, separator != "   " and pick.random() < 0.3
+    quoted |= comma and separator == ","
+    names = pick.choice([None, ["x", "y"], ["Y", "note", "X"], ["label", "x", "y"]])
+    lines = pick.sample(["Bench 3 at 20 °C", "# exported 2024-05-01", "", "Operator: none"], 2)
+    if names:
+        lines.append(pick.choice(["", "# "]) + separator.join(names))
+    points, dropped, style = [], [], pick.choice(["{:.2f}", "{:.4e}", "{!r}"])
+    for _ in range(count):
+        cells = {key: style.format(pick.uniform(-2000, 2000)) for key in "xy"}
+        if len(points) > 2 and pick.random() < 0.05:
+            cells[pick.choice("xy")] = pick.choice(["NA", "#N/A", "***", "nan"])
+            dropped.append(len(lines) + 1)
+        else:
+            points.append([float(cells["x"]), float(cells["y"])])
+        row = [cells.get(name.lower(), "ok") for name in names or "xy"]
+        row = [cell.replace(".", ",") if comma else cell for cell in row]
+        lines.append(separator.join(f'"{cell}"' if quoted else cell for cell in row))
+        if pick.random() < 0.03:
+            lines.append(pick.choice(["", separator, "# pause"]))
+    lines += pick.choice([[], ["End of run"], ["", ""]])
+    text = pick.choice(["\n", "\r\n", "\r"]).join(lines)
+    return text.encode(pick.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"])), points, dropped
+
+
+@pytest.mark.parametrize("seed", range(200))
+def test_any_dialect_reads_back_the_same(read, seed):
+    content, points, dropped = random_table(seed, 12)
+    data = read(content)
+    assert np.column_stack([data.x, data.y]).tolist() == points
+    assert list(data.source.dropped_lines) == dropped
+
+
+@pytest.fixture
+def in_bulk(monkeypatch):
+    """Sends small files down the path of large ones."""
+    monkeypatch.setattr("polyev.readers.load.FIRST_CHUNK", 600)
+    monkeypatch.setattr(table, "CHUNK", 400)
+    monkeypatch.setattr(table, "BULK_BYTES", 0)
+
+
+@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.usefixtures("in_bulk")
+def test_any_dialect_reads_back_the_same_in_bulk(read, seed):
+    content, points, dropped = random_table(seed, 300)
+    data = read(content)
+    assert np.column_stack([data.x, data.y]).tolist() == points
+    assert list(data.source.dropped_lines) == dropped
+
+
+@pytest.mark.parametrize("bad", ["7,oops", "7,1,2", "7", "7,inf", "text,text", '7,"1,5"'])
+@pytest.mark.usefixtures("in_bulk")
+def test_a_bad_row_deep_in_a_large_file_is_named(read, bad):
+    with pytest.raises(polyev.DataError, match="line 401"):
+        read(ROWS * 100 + bad + "\n" + ROWS * 100)
+
+
+@pytest.mark.usefixtures("in_bulk")
+def test_a_decimal_comma_that_comes_late(read):
+    assert read("1;2\n" * 500 + "3;4,5\n").y[-1] == 4.5
