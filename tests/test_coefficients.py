@@ -79,10 +79,10 @@ def test_one_vector_and_a_set_that_starts_above_zero(read):
 
 
 def test_polyfits_sequence_is_noticed_and_can_be_stated(read):
-    backwards = [b[::-1] for b in B]
+    backwards = [b[::-1] for b in B[2:]]
     with pytest.raises(polyev.DataError, match=r"--descending.*--ascending"):
         read(POINTS, b=json.dumps(backwards))
-    assert vectors(read(POINTS, b=json.dumps(backwards), descending=True)) == B
+    assert vectors(read(POINTS, b=json.dumps(backwards), descending=True)) == B[2:]
     assert vectors(read(POINTS, b=json.dumps(backwards), descending=False)) == backwards
 
 

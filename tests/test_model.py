@@ -160,3 +160,35 @@ def test_arrays_are_copied_and_missing_rows_are_dropped():
     data = polyev.dataset(x, y)
     x[:] = 0
     assert (data.n_points, data.source.dropped_lines, data.x[-1]) == (39, (5,), 1)
+
+
+@pytest.mark.parametrize("n", [12, 20, 300])
+def test_two_outliers_do_not_hide_each_other(n):
+    x = np.arange(float(n))
+    y = x + np.random.default_rng(0).normal(0, 0.1, n) + 10 * np.isin(x, [2, n - 4])
+    assert set(polyev.evidence(polyev.dataset(x, y)).check.outliers) == {2, n - 4}
+
+
+def test_a_prior_that_holds_the_curve_back_is_named(exercise):
+    far = polyev.dataset(X, 1000 + curved(X), 0.1)
+    assert "prior_misses_fit" in codes(polyev.evidence(far, alpha=0.1))
+    assert "prior_misses_fit" not in codes(polyev.evidence(far, alpha=1e-9))
+    b = [vector + 3 for vector in exercise.coefficients.values()]
+    shifted = polyev.dataset(exercise.x, exercise.y, 5.0, coefficients=b, descending=False)
+    assert "prior_misses_fit" in codes(polyev.evidence(shifted))
+
+
+def test_a_short_range_is_not_blamed_on_the_noise():
+    y = np.sin(12 * X) + np.random.default_rng(0).normal(0, 0.01, 40)
+    found = codes(polyev.evidence(polyev.dataset(X, y, 0.01), max_degree=3))
+    assert ("poor_fit" in found, "noise_too_small" in found) == (True, False)
+
+
+def test_three_points_cannot_fault_the_noise():
+    data = polyev.dataset([1, 2, 3], [100, 400, 900], coefficients=[[-333, 400], [0, 0, 100]])
+    assert codes(polyev.evidence(data)) == {"exact_fit"}
+
+
+def test_one_tiny_error_bar_is_no_exact_fit():
+    errors = np.where(np.arange(40) == 4, 1e-14, 0.1)
+    assert "exact_fit" not in codes(polyev.evidence(polyev.dataset(X, 100 + curved(X), errors)))

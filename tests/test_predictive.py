@@ -4,7 +4,7 @@ import mpmath as mp
 import numpy as np
 import oracles
 import pytest
-from conftest import DATA, SPACINGS, curved
+from conftest import DATA, SPACINGS, codes, curved
 from scipy import optimize, special, stats
 
 import polyev
@@ -155,7 +155,7 @@ def test_both_roots_and_their_intervals(spacing):
         expected = [optimize.brentq(edge, *bracket, (side,), rtol=1e-15) for side in sides]
         found = solution.lower, solution.x, solution.upper
         np.testing.assert_allclose(found, expected, rtol=0, atol=1e-8 * np.ptp(x))
-        assert not (solution.turning_point or solution.extrapolated)
+        assert (solution.turning_point, solution.extrapolated) == (False, False)
 
 
 def test_turning_points_open_ends_and_no_solution():
@@ -191,3 +191,28 @@ def test_a_curve_that_only_touches_the_reading(reading, roots):
 def test_refused_queries(exercise, query):
     with pytest.raises(polyev.OptionError, match=f"--{next(iter(query))}"):
         polyev.predictive(exercise, **query)
+
+
+def test_far_from_the_data_a_vast_mean_costs_the_interval_nothing():
+    data = polyev.load(DATA / "calibration.csv")
+    shares = np.array([row.probability for row in polyev.evidence(data).degrees])
+    mean, _, sd, dof = np.array([classical(data.x, data.y, k, 1e6) for k in range(len(shares))]).T
+    result = polyev.predictive(data, at=1e6, invert=3)
+    assert shares @ stats.t.cdf(result.points.lower[0], dof, mean, sd) == pytest.approx(0.025)
+    assert "mean_outside_interval" in codes(result)
+    assert [solution.upper for solution in result.inverse[0].solutions] in ([], [None])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_dilution_series_is_read_backwards_despite_improbable_degrees(seed):
+    x = np.geomspace(1, 1e4, 9)
+    noise = np.random.default_rng(seed).normal(size=9)
+    noise -= np.polyval(np.polyfit(x, noise, 2), x)
+    (solution,) = inverse(x, 2 + 3 * x + noise, 21_002).solutions
+    assert solution.x == pytest.approx(7000, abs=1)
+    assert solution.lower is None or solution.lower < 7000
+
+
+def test_a_root_at_the_end_of_the_data_is_inside():
+    (solution,) = inverse([1, 2, 3], [2, 5, 6], 2, sigma=0.1).solutions
+    assert (solution.x, solution.extrapolated) == (pytest.approx(1), False)

@@ -81,7 +81,11 @@ class Analysis:
         self.degrees = asked
         self.problem = Problem(data, self.fit, asked[-1], options.seed)
         self.prior = PRIORS[model.prior](self.problem, model.width)
-        self.warnings = (*data.source.notices, *self._used_twice(), *check_noise(self.fit))
+        self.warnings = (
+            *data.source.notices,
+            *self._used_twice(),
+            *check_noise(self.fit, asked[-1]),
+        )
 
     def _asked(self, degree: int | None) -> tuple[int, ...]:
         """The degrees that the user fixed, by option or by coefficients; empty for the default."""

@@ -5,12 +5,11 @@ from polyev.core.arrays import Floats
 from polyev.core.errors import Notice, listing, plural
 from polyev.core.integral import TOLERANCE
 from polyev.core.limits import MAX_DEGREE
-from polyev.core.problem import misfit
 from polyev.core.residuals import FitCheck
 from polyev.core.tails import UNUSUAL, chi2_tail
 
-# Hardly any real law is a polynomial of this degree; one that wins is imitating another shape.
-HIGH_DEGREE = 8
+# Hardly any real law is a polynomial of this degree; one that wins may be imitating another shape.
+HIGH_DEGREE = 6
 
 
 def range_doubts(analysis: Analysis, best: int, check: FitCheck) -> list[Notice]:
@@ -31,19 +30,19 @@ def range_doubts(analysis: Analysis, best: int, check: FitCheck) -> list[Notice]
         found.append(Notice("best_at_max_degree", message))
     if best >= HIGH_DEGREE:
         message = (
-            f"A polynomial of degree {best} usually imitates another shape, such as a wave, a step "
-            "or a peak. Use it only inside the data, and consider another model."
+            f"A polynomial of degree {best} often imitates another shape, such as an exponential, "
+            "a wave, a step or a stray point. Use it only inside the data, and look at the plot."
         )
         found.append(Notice("high_degree", message))
     return found
 
 
-def fit_doubts(analysis: Analysis, check: FitCheck) -> list[Notice]:
+def fit_doubts(analysis: Analysis, best: int, check: FitCheck) -> list[Notice]:
     """Doubts that the residuals of one degree raise."""
     found, degree, source = [], check.degree, analysis.data.source
     if check.exact:
         message = (
-            f"Degree {degree} passes through every point, to rounding error. "
+            f"A polynomial of degree {degree} passes through every point, to rounding error. "
             "There is no scatter left to check the noise or the intervals by."
         )
         found.append(Notice("exact_fit", message))
@@ -66,26 +65,25 @@ def fit_doubts(analysis: Analysis, check: FitCheck) -> list[Notice]:
             "Check the data there; an outlier can change the best degree."
         )
         found.append(Notice("outliers", message))
-    return found + _coefficient_doubts(analysis, check)
+    return found + _prior_doubts(analysis, best, check)
 
 
-def _coefficient_doubts(analysis: Analysis, check: FitCheck) -> list[Notice]:
-    """A box may hold no good curve, although a polynomial of that degree fits."""
-    fit, degree = analysis.fit, check.degree
-    if analysis.model.prior != "box" or degree not in analysis.data.coefficients:
+def _prior_doubts(analysis: Analysis, degree: int, check: FitCheck) -> list[Notice]:
+    """A prior may allow no good curve, although a polynomial of that degree fits."""
+    sigma = analysis.model.noise.sigma or check.scatter
+    if not sigma:
         return []
-    assert fit.noise.sigma is not None
-    excess = (misfit(fit, analysis.problem.supplied(degree)) - fit.rss[degree]) / fit.noise.sigma**2
-    if chi2_tail(excess, degree + 1, upper=True) < UNUSUAL:
-        held = misfit(fit, analysis.posterior(degree).centre)
-        excess = (held - fit.rss[degree]) / fit.noise.sigma**2
+    excess = analysis.prior.strain(degree) / sigma**2
     if chi2_tail(excess, degree + 1, upper=True) >= UNUSUAL:
         return []
+    remedy = "Lower --alpha, or centre x and y."
+    if analysis.model.prior == "box":
+        remedy = "Check the coefficients, or raise --half-width."
     message = (
-        f"The box of degree {degree} misses the data: chi2 there is {excess:.3g} above the "
-        "least-squares fit's. Check the coefficients, or raise --half-width."
+        f"The prior keeps degree {degree} away from the data, at a cost of {excess:.3g} in chi2 "
+        f"beside least squares. {remedy}"
     )
-    return [Notice("box_misses_fit", message)]
+    return [Notice("prior_misses_fit", message)]
 
 
 def integral_doubts(degrees: tuple[int, ...], errors: Floats) -> list[Notice]:

@@ -81,7 +81,7 @@ def weigh_degrees(analysis: Analysis) -> Evidence:
     if degrees == (0,) and analysis.options.max_degree is None and not analysis.data.coefficients:
         raise DataError(
             f"there is no degree to compare degree 0 with: {analysis.ceiling.reason}. "
-            "Add points at other x."
+            "Add points at other x, or fix the degree with --max-degree or --degree."
         )
     values, errors = analysis.log_evidence
     for degree, value in zip(degrees, values, strict=True):
@@ -102,7 +102,7 @@ def weigh_degrees(analysis: Analysis) -> Evidence:
         *analysis.warnings,
         *integral_doubts(degrees, errors),
         *range_doubts(analysis, best, check),
-        *fit_doubts(analysis, check),
+        *fit_doubts(analysis, best, check),
     )
     table = tuple(DegreeEvidence(*row) for row in rows)
     return Evidence(

@@ -1,4 +1,4 @@
-"""The check of one least-squares fit: leftover structure, outliers and dominating points."""
+"""The check of one least-squares fit: its scatter, any leftover structure and any odd points."""
 
 import math
 from dataclasses import dataclass
@@ -8,15 +8,13 @@ import numpy as np
 from polyev.core.arrays import Floats, Integers
 from polyev.core.blocks import map_blocks
 from polyev.core.factorisation import Factorisation
-from polyev.core.tails import UNUSUAL, chi2_tail, normal_tail, outlier_threshold
+from polyev.core.influence import STRONG_LEVERAGE, name_points
+from polyev.core.tails import UNUSUAL, chi2_tail, normal_tail
 
 # Structure is tested on at most this many rows, which finds a correlation of 0.03.
 STRUCTURE_ROWS = 20_000
 # With fewer degrees of freedom the residuals cannot show a pattern.
 MIN_DOF = 4
-# A point dominates if leaving it out would move the fit by about its confidence region (Cook's
-# distance above 1) while it has over half the say in the curve at its x, or if it has nearly all.
-COOK, STRONG_LEVERAGE, TOTAL_LEVERAGE = 1.0, 0.5, 0.99
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +58,6 @@ def check_fit(fit: Factorisation, degree: int) -> FitCheck:
     degree = min(degree, fit.supported)
     n, sigma, rss = fit.n_points, fit.noise.sigma, float(fit.rss[degree])
     dof = n - degree - 1
-    exact = fit.is_rounding(rss)
     residuals = np.empty(n)
 
     def suspects(rows: slice) -> Floats:
@@ -68,12 +65,16 @@ def check_fit(fit: Factorisation, degree: int) -> FitCheck:
         q, y = fit.orthonormal(rows, degree)
         weighted, leverage = y - fit.triangle[: degree + 1, -1] @ q, np.einsum("ij,ij->j", q, q)
         np.divide(weighted, fit.noise.weights(rows), out=residuals[rows])
-        # A studentised residual over 4 needs at least this share of the sum of squares.
-        chosen = np.flatnonzero((weighted**2 > rss * 8 / (dof + 15)) | (leverage > STRONG_LEVERAGE))
+        # In a long series, only residuals over three standard deviations can be outliers.
+        least = rss / dof * 9 if dof > 100 else 0
+        chosen = np.flatnonzero((weighted**2 >= least) | (leverage > STRONG_LEVERAGE))
         return np.array([chosen + rows.start, weighted[chosen], leverage[chosen]])
 
     found = np.hstack(list(map_blocks(suspects, n, "Checking the fit")))
-    outliers, dominating = _name_points(found[:, : 0 if exact or dof < 2 else None], rss, dof, n)
+    # One tiny error bar can raise the floor of the weighted sum above every other residual.
+    exact = fit.is_rounding(rss) and bool(np.abs(residuals).max() <= 1e-9 * np.abs(fit.y).max())
+    found = found[:, : 0 if exact or dof < 2 or not rss else None]
+    outliers, dominating = name_points(fit, degree, found[0].astype(np.int64), found[1], found[2])
     testable = not exact and dof >= MIN_DOF
     statistic, tail = _durbin_watson(fit, degree) if testable else (None, None)
     chi2 = rss / sigma**2 if sigma is not None and dof else None
@@ -89,22 +90,6 @@ def check_fit(fit: Factorisation, degree: int) -> FitCheck:
         structure_tail=tail,
         outliers=outliers,
         dominating=dominating,
-    )
-
-
-def _name_points(found: Floats, rss: float, dof: int, n: int) -> tuple[Integers, Integers]:
-    rows, residual, leverage = found[0].astype(np.int64), found[1], found[2]
-    if not len(rows):
-        return rows, rows
-    free = np.maximum(1 - leverage, 1e-9)
-    share = np.minimum(residual**2 / (free * rss), 1 - 1e-15)
-    studentised = np.sqrt((dof - 1) * share / (1 - share))
-    cook = dof * share * leverage / free / (n - dof)
-    outlying = studentised > outlier_threshold(float(studentised.max()), n, dof - 1)
-    dominant = (leverage > TOTAL_LEVERAGE) | (leverage > STRONG_LEVERAGE) & (cook > COOK)
-    return (
-        rows[outlying][np.argsort(-studentised[outlying])],
-        rows[dominant][np.argsort(-cook[dominant])],
     )
 
 

@@ -39,6 +39,8 @@ def from_matrix(matrix: Floats) -> Readings:
         for vectors in rising or usual:
             if not any(_same(vectors, other) for other in readings):
                 readings.append(vectors)
+    if not readings and np.isnan(matrix).any():  # checking the rows will say what is wrong
+        return [[strip_padding(row, zeros=False) for row in matrix]]
     if not readings:
         raise DataError(
             f"the {matrix.shape[0]} x {matrix.shape[1]} matrix of coefficients has neither one "

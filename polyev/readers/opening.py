@@ -111,7 +111,11 @@ def as_text(stream: BinaryIO) -> Iterator[io.TextIOWrapper]:
     if len(head) == 2**16:  # cut between characters
         head = head.rstrip(bytes(range(128, 256)))
     stream.seek(0)
-    guess = from_bytes(head, cp_isolation=ENCODINGS, threshold=10).best()
+    matches = from_bytes(head, cp_isolation=ENCODINGS, threshold=10)
+    # A table has too few words to rank code pages by, and valid UTF-8 is never an accident.
+    guess = max(
+        matches, key=lambda m: m.encoding == "utf_8" and m.multi_byte_usage > 0, default=None
+    )
     text = io.TextIOWrapper(stream, guess.encoding if guess else "latin_1", errors="replace")
     try:
         yield text

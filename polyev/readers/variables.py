@@ -104,7 +104,7 @@ class Variables:
         if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
             value = _by_field(value)
         if isinstance(value, dict):  # a vector in each field, or all of them in one
-            nested = [v for v in value.values() if isinstance(v, list) and _is_nested(v)]
+            nested = [v for v in value.values() if isinstance(v, list) and _holds_vectors(v)]
             value = nested[0] if len(nested) == 1 else list(value.values())
         if isinstance(value, list) and _is_nested(value):
             return from_rows([self._vector(item, name) for item in value if _length(item)])
@@ -140,6 +140,10 @@ def _is_b(name: str) -> bool:
 
 def _is_nested(items: list[Any]) -> bool:
     return any(isinstance(item, list | np.ndarray) for item in items[:100])
+
+
+def _holds_vectors(items: list[Any]) -> bool:
+    return any(_length(item) > 1 for item in items[:100])
 
 
 def _length(value: Any) -> int:

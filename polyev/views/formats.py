@@ -30,7 +30,7 @@ def to_within(value: float, error: float) -> str:
         return significant(value, 10)
     size, place = (math.floor(math.log10(abs(number))) for number in (value, error))
     digits = min(max(size - place + 3, 1), 16)
-    if -5 < size < 16 and digits - size < 18:
+    if -5 < size < max(digits, 7) and digits - size < 18:
         return f"{value:.{max(digits - size - 1, 0)}f}"
     return f"{value:.{digits - 1}e}"
 

@@ -13,13 +13,25 @@ from polyev.views.formats import chance, fixed, significant, to_within
 TIE = 3
 CLEAR = 0.95
 # The warnings which say that the winner's probability is not to be taken at face value.
-UNDESCRIBED = ("poor_fit", "noise_too_small", "box_misses_fit")
-DOUBTFUL = (*UNDESCRIBED, "high_degree", "outliers", "best_at_max_degree", "noise_too_large")
+DOUBTFUL = (
+    "poor_fit",
+    "prior_misses_fit",
+    "noise_too_small",
+    "noise_too_large",
+    "outliers",
+    "high_degree",
+    "best_at_max_degree",
+)
 
 
 def has_warning(result: Result, *codes: str) -> bool:
     """Whether the result carries any of these warnings."""
     return any(notice.code in codes for notice in result.warnings)
+
+
+def fits_poorly(result: Evidence) -> bool:
+    """Whether the winning degree fails to describe the data."""
+    return result.check.structured or result.check.misfit or has_warning(result, "prior_misses_fit")
 
 
 def degrees_named(degrees: list[int]) -> str:
@@ -85,7 +97,7 @@ def evidence_verdict(result: Evidence) -> str:
     if not rest:
         return f"Only degree {best.degree} was weighed, so there is nothing to compare it with."
     standing = "is narrowly ahead" if is_near_tie(result) else "is favoured"
-    if has_warning(result, *UNDESCRIBED):
+    if fits_poorly(result):
         standing = "ranks first but does not describe the data"
     verdict = (
         f"Degree {best.degree} {standing} (probability {chance(best.probability)}); "
@@ -161,7 +173,9 @@ def inverse_lines(result: Predictive, found: Inverse) -> list[str]:
             + ("The nearest root outside is:" if found.solutions else "There is none outside.")
         ]
     elif not found.solutions:
-        lines = [f"{reading}: no solution, because the curve is flat."]
+        lines = [f"{reading}: the curve is flat, so no solution stands out from any other x."]
+    if found.curve == "median":
+        lines[0] += " (Read from the median curve: improbable degrees drag the mean away here.)"
     level = percent(result.query.level)
     return lines + [f"  {source.x} = {_solution(s, level, span)}" for s in found.solutions]
 

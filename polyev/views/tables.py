@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -149,16 +150,19 @@ def predictive_table(result: Predictive) -> Table:
     step = np.ptp(points.x) / len(shown)
     exact_x = result.query.at or not step
     level = percent(result.query.level)
+    # An exact fit has no error to round to, so ten digits are the most that is shown.
+    error = np.minimum(points.sd, (points.upper - points.lower) / 2)
+    error = np.maximum(error, 1e-7 * np.maximum(abs(points.lower), abs(points.upper)))
     table = [
         [
             "* " * bool(points.extrapolated[k])
             + (f"{points.x[k]:.15g}" if exact_x else _trimmed(to_within(points.x[k], step / 10))),
-            *(to_within(v[k], points.sd[k]) for v in (points.mean, points.lower, points.upper)),
+            *(to_within(v[k], error[k]) for v in (points.mean, points.lower, points.upper)),
             *(significant(v[k], 3) for v in (points.sd, points.curve_sd, points.plugin_sd)),
         ]
         for k in shown
     ]
-    x, y = (name if len(name) < 17 else f"{name[:13]}..." for name in (source.x, source.y))
+    x, y = (re.sub(r"(\S{13})\S{4,}", r"\1...", name) for name in (source.x, source.y))
     headers = [x, f"mean {y}", f"{level} lower", f"{level} upper", "sd", "curve sd", "plug-in sd"]
     return Table(headers, table, " ".join(filter(None, notes)))
 

@@ -7,12 +7,18 @@ import numpy as np
 from numpy.polynomial import Chebyshev
 
 from polyev.core.arrays import Floats
+from polyev.core.basis import Basis
 from polyev.core.prediction.predictor import Predictor
 
 # Offsets, in widths of the data, at which to look outwards. An interval that still holds the
 # reading a billion widths away is open.
 OUTWARDS = np.geomspace(1e-3, 1e9, 121)
 GRID = 129
+# A root this share of the data's width past their end is at the end, but for rounding.
+AT_THE_END = 1e-9
+# Between sparse points, improbable high degrees can drag the averaged mean far from where a reading
+# would fall. Once it is a standard deviation's worth of probability off, the median is inverted.
+STRAY = 0.16
 
 
 @dataclass(frozen=True)
@@ -46,16 +52,19 @@ class Inverse:
     closest
         With no solution inside the data, the x there at which the curve comes closest, and the
         curve's value. None if the curve is flat.
+    curve
+        ``mean``, or ``median`` where the mean strays from the bulk of the prediction.
     """
 
     y: float
     solutions: tuple[Solution, ...]
     closest: tuple[float, float] | None
+    curve: str = "mean"
 
 
 def invert(predictor: Predictor, y: float, level: float) -> Inverse:
     """Every x in the data's range at which the mean curve equals `y`, with its interval."""
-    basis, mean = predictor.basis, predictor.mean
+    basis, mean, tail = predictor.basis, predictor.mean, (1 - level) / 2
     low, high = basis.low, basis.high
     if not mean[1:].any() or low == high:
         return Inverse(y, (), None)
@@ -64,43 +73,58 @@ def invert(predictor: Predictor, y: float, level: float) -> Inverse:
         with np.errstate(over="ignore", invalid="ignore"):
             return basis.evaluate(mean, x) - y
 
-    turns = _turning_points(predictor)
-    outside = [low - (high - low) * OUTWARDS, high + (high - low) * OUTWARDS]
-    landmarks = np.unique(np.hstack([turns, basis.nodes, np.linspace(low, high, GRID), *outside]))
-    landmarks = landmarks[np.isfinite(gap(landmarks))]
-    # A curve that touches y at a turning point or at an end of the data has no change of sign.
-    rounding = 2.0**-50 * np.abs(mean) @ np.abs(basis.values(landmarks, len(mean) - 1))
-    special = np.isin(landmarks, [low, high, *turns])
-    signs = np.where(special & (np.abs(gap(landmarks)) <= rounding), 0, np.sign(gap(landmarks)))
-    crossing = np.flatnonzero(signs[:-1] * signs[1:] < 0)
-    touching = landmarks[(signs == 0) & np.append(True, signs[:-1] != 0)]
-    roots = np.sort(np.append(touching, _narrow(gap, landmarks[crossing], landmarks[crossing + 1])))
-
-    distance, closest = np.maximum(low - roots, roots - high), None
-    if (distance <= 0).any():
-        roots = roots[distance <= 0]
-    else:
-        roots = roots[np.argsort(distance)[:1]]
-        within = landmarks[(low <= landmarks) & (landmarks <= high)]
-        nearest = within[[np.abs(gap(within)).argmin()]]
-        closest = float(nearest[0]), float(basis.evaluate(mean, nearest)[0])
+    def median_gap(x: Floats) -> Floats:
+        return predictor.above(x, y, tail) - 0.5
 
     def holds(x: Floats) -> Floats:
-        return predictor.holds(x, y, level)
+        return 0.5 - tail - np.abs(median_gap(x))
 
-    misses = landmarks[holds(landmarks) < 0] if len(roots) else landmarks
-    solutions = []
+    turns, anchor_turns = (_turning_points(basis, curve) for curve in (mean, predictor.anchor))
+    outside = [low - (high - low) * OUTWARDS, high + (high - low) * OUTWARDS]
+    inside = [basis.nodes, np.linspace(low, high, GRID)]
+    marks = np.unique(np.hstack([turns, anchor_turns, *inside, *outside]))
+    marks = marks[np.isfinite(gap(marks))]
+    medians = median_gap(marks)
+    # A curve that only touches y, at a turning point, has no change of sign.
+    rounding = 2.0**-50 * np.abs(mean) @ np.abs(basis.values(marks, len(mean) - 1))
+    touches = np.isin(marks, turns) & (np.abs(gap(marks)) <= rounding)
+    roots, curve = _roots(gap, marks, np.where(touches, 0, gap(marks)), basis), "mean"
+    if len(predictor.posteriors) > 1:
+        median_roots = _roots(median_gap, marks, medians, basis)
+        within = median_roots[(low <= median_roots) & (median_roots <= high)]
+        if predictor.mean_strays(np.append(roots, within), STRAY).any():
+            roots, turns, curve = median_roots, anchor_turns, "median"
+
+    misses, solutions = marks[np.abs(medians) > 0.5 - tail], []
     for root in roots.tolist():
-        lower = _edge(holds, root, misses[misses < root][-1:], landmarks)
-        upper = _edge(holds, root, misses[misses > root][:1], landmarks)
-        left, right = -np.inf if lower is None else lower, np.inf if upper is None else upper
-        turning = (max(left, min(low, root)) <= turns) & (turns <= min(right, max(high, root)))
-        solutions.append(Solution(root, lower, upper, not low <= root <= high, bool(turning.any())))
-    return Inverse(y, tuple(solutions), closest)
+        lower = _edge(holds, root, misses[misses < root][-1:], marks)
+        upper = _edge(holds, root, misses[misses > root][:1], marks)
+        left = max(-np.inf if lower is None else lower, min(low, root))
+        right = min(np.inf if upper is None else upper, max(high, root))
+        turning = bool(((left <= turns) & (turns <= right)).any())
+        solutions.append(Solution(root, lower, upper, not low <= root <= high, turning))
+    closest = None
+    if all(solution.extrapolated for solution in solutions):
+        x = marks[(low <= marks) & (marks <= high)]
+        values = basis.evaluate(mean if curve == "mean" else predictor.anchor, x)
+        nearest = np.abs(values - y).argmin()
+        closest = float(x[nearest]), float(values[nearest])
+    return Inverse(y, tuple(solutions), closest, curve)
 
 
-def _turning_points(predictor: Predictor) -> Floats:
-    basis, mean = predictor.basis, predictor.mean
+def _roots(function: Callable[[Floats], Floats], x: Floats, values: Floats, basis: Basis) -> Floats:
+    """All zeros within the data, else the nearest outside, given the function's values at `x`."""
+    signs = np.sign(values)
+    crossing = np.flatnonzero(signs[:-1] * signs[1:] < 0)
+    touching = x[(signs == 0) & np.append(True, signs[:-1] != 0)]
+    roots = np.sort(np.append(touching, _narrow(function, x[crossing], x[crossing + 1])))
+    distance = np.maximum(basis.low - roots, roots - basis.high)
+    if (within := distance <= AT_THE_END * (basis.high - basis.low)).any():
+        return np.clip(roots[within], basis.low, basis.high)
+    return roots[np.argsort(distance)[:1]]
+
+
+def _turning_points(basis: Basis, mean: Floats) -> Floats:
     # Built from the nodes, not from samples, so that timestamps lose nothing.
     middle, half = (basis.high + basis.low) / 2, (basis.high - basis.low) / 2
     curve = Chebyshev(mean[-1:])

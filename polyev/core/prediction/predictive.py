@@ -10,8 +10,9 @@ from polyev.core import exact
 from polyev.core.analysis import Analysis, Result
 from polyev.core.arrays import Flags, Floats, Integers
 from polyev.core.doubts import fit_doubts
-from polyev.core.errors import DataError
+from polyev.core.errors import DataError, Notice
 from polyev.core.evidence import Evidence
+from polyev.core.limits import LEVEL
 from polyev.core.posterior import Posterior
 from polyev.core.prediction.inverse import Inverse, invert
 from polyev.core.prediction.predictor import Predictor
@@ -23,7 +24,8 @@ from polyev.core.residuals import check_fit
 # The default grid reaches a tenth of the data's width past each end, and falls on both ends.
 MARGIN, GRID = 0.1, 121
 FIGURE_POINTS = 241
-# On a large grid, interval ends are interpolated to this share of their standard deviation.
+PROBES = 17
+# On a large grid, interval ends are interpolated to this share of the interval's width.
 TOLERANCE = 1e-9
 
 
@@ -127,19 +129,20 @@ class Predictive(Result):
                 path=self.data.source.path,
             )
 
-        def in_sds(rows: Integers) -> Floats:
-            return np.asarray(predictor.offsets(x[rows], self.query.level) / sd[rows])
+        def solve(rows: Integers) -> Floats:
+            return predictor.offsets(x[rows], self.query.level)
 
         # Interpolated error bars have a corner at every point, which a grid could step over.
         smooth = even and self.model.noise.errors is None
-        ends = on_grid(in_sds, len(x), TOLERANCE) if smooth else in_sds(np.arange(len(x)))
+        ends = on_grid(solve, len(x), TOLERANCE) if smooth else solve(np.arange(len(x)))
+        ends += basis.evaluate(predictor.anchor, x)
         return Points(
             x,
             mean,
             sd,
             curve_sd,
-            lower=mean + ends[0] * sd,
-            upper=mean + ends[1] * sd,
+            lower=ends[0],
+            upper=ends[1],
             plugin_mean=basis.evaluate(self.plugin, x),
             plugin_sd=self.plugin_sigma * predictor.relative_error(x),
             extrapolated=(x < basis.low) | (x > basis.high),
@@ -153,7 +156,7 @@ def predict(analysis: Analysis, query: Query, evidence: Evidence | None) -> Pred
     if evidence is None:
         best = analysis.degrees[0]
         shares = {best: 1.0}
-        warnings = (*analysis.warnings, *fit_doubts(analysis, check_fit(analysis.fit, best)))
+        warnings = (*analysis.warnings, *fit_doubts(analysis, best, check_fit(analysis.fit, best)))
     else:
         best, warnings = evidence.best_degree, evidence.warnings
         shares = {row.degree: row.probability for row in evidence.degrees if row.probability}
@@ -163,6 +166,14 @@ def predict(analysis: Analysis, query: Query, evidence: Evidence | None) -> Pred
         problem.supplied(best) if best in data.coefficients else analysis.posterior(best).centre
     )
     dof = data.n_points - best - 1
+    probes = np.linspace(predictor.basis.low, predictor.basis.high, PROBES)
+    probes = np.append(probes, query.at[:1000])
+    if (strays := predictor.mean_strays(probes, (1 - LEVEL) / 2)).any():
+        message = (
+            f"At x = {probes[strays][-1]:.6g}, improbable degrees swing so far that they drag the mean "
+            f"outside the 95% interval. Rely on the intervals, or give --degree {best}."
+        )
+        warnings = (*warnings, Notice("mean_outside_interval", message))
     return Predictive(
         data,
         analysis.model,

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from polyev.core.arrays import Floats
+from polyev.core.arrays import Flags, Floats
 from polyev.core.blocks import map_blocks
 from polyev.core.noise import Noise
 from polyev.core.posterior import Posterior
@@ -23,7 +23,14 @@ VALUES_PER_BLOCK = 2**17
 
 
 class Predictor:
-    """A mixture of the posteriors of some degrees, with their probabilities."""
+    """A mixture of the posteriors of some degrees, with their probabilities.
+
+    Attributes
+    ----------
+    mean, anchor
+        The coefficients, in `basis`, of the mean curve and of the likeliest degree's. Intervals are
+        measured from the second, since far from the data the first is vast beside them.
+    """
 
     def __init__(
         self, posteriors: Sequence[Posterior], shares: Sequence[float], noise: Noise, x: Floats
@@ -31,9 +38,12 @@ class Predictor:
         self.posteriors, self.shares = list(posteriors), np.array(shares)
         self.basis = posteriors[-1].basis
         self._noise, self._x = noise, x
-        self.mean = np.zeros(posteriors[-1].degree + 1)
-        for posterior, share in zip(posteriors, shares, strict=True):
-            self.mean[: posterior.degree + 1] += share * posterior.rounded[0]
+        centres = np.zeros((len(posteriors), posteriors[-1].degree + 1))
+        for centre, posterior in zip(centres, posteriors, strict=True):
+            centre[: posterior.degree + 1] = posterior.rounded[0]
+        self.anchor: Floats = centres[self.shares.argmax()]
+        self.mean: Floats = self.anchor + self.shares @ (centres - self.anchor)
+        self._degrees = list(zip(posteriors, shares, centres, strict=True))
 
     @cached_property
     def _error_bars(self) -> tuple[Floats, Floats]:
@@ -60,17 +70,16 @@ class Predictor:
                 self.basis.evaluate(self.mean, x),
             )
             curve, noise = np.zeros(len(x)), 0.0
-            for posterior, share in zip(self.posteriors, self.shares, strict=True):
-                centre, spread = posterior.rounded
-                apart = np.pad(centre, (0, len(self.mean) - len(centre))) - self.mean
-                variance = ((spread.T @ values[: len(centre)]) ** 2).sum(axis=0)
-                curve += share * (variance + (apart @ values) ** 2)
+            for posterior, share, centre in self._degrees:
+                spread = posterior.rounded[1]
+                variance = ((spread.T @ values[: len(spread)]) ** 2).sum(axis=0)
+                curve += share * (variance + ((centre - self.mean) @ values) ** 2)
                 noise += share * posterior.sigma**2
             reading = curve + noise * self.relative_error(x) ** 2
         return np.array([mean, np.sqrt(reading), np.sqrt(curve)])
 
     def offsets(self, x: Floats, level: float) -> Floats:
-        """The ends of the central interval for a new reading, less the mean, as (2, len(x))."""
+        """The ends of the central interval for a new reading, less `anchor`, as (2, len(x))."""
         tail = (1 - level) / 2
 
         def solve(rows: slice) -> Floats:
@@ -79,23 +88,30 @@ class Predictor:
 
         return np.hstack(list(map_blocks(solve, len(x), "Finding intervals", self._block)))
 
-    def holds(self, x: Floats, y: float, level: float) -> Floats:
-        """Positive where the interval for a new reading at x holds y, negative where not."""
-        tail = (1 - level) / 2
+    def above(self, x: Floats, y: Floats | float, tail: float) -> Floats:
+        """The probability that a new reading at x is above y, accurate beside `tail`."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            gap = y - self.basis.evaluate(self.anchor, x)
 
-        def margin(rows: slice) -> Floats:
+        def chance(rows: slice) -> Floats:
             with np.errstate(over="ignore", invalid="ignore"):
-                gap = y - self.basis.evaluate(self.mean, x[rows])
-                above = tail_of(self._components(x[rows], tail), gap, 1)[0]
-            return np.asarray(np.minimum(above, 1 - above) - tail)
+                return np.asarray(tail_of(self._components(x[rows], tail), gap[rows], 1)[0])
 
-        return np.hstack(list(map_blocks(margin, len(x), "Reading backwards", self._block)))
+        return np.hstack(list(map_blocks(chance, len(x), "Reading backwards", self._block)))
+
+    def mean_strays(self, x: Floats, tail: float) -> Flags:
+        """Where improbable degrees drag the mean so far that under `tail` lies beyond it."""
+        if len(self.posteriors) == 1 or not len(x):
+            return np.zeros(len(x), bool)
+        with np.errstate(over="ignore", invalid="ignore"):
+            above = self.above(x, self.basis.evaluate(self.mean, x), tail)
+        return np.minimum(above, 1 - above) < tail
 
     @cached_property
     def _clouds(self) -> dict[int, tuple[Floats, Floats]]:
         """For each box posterior, as many of its draws as its probability deserves."""
         clouds = {}
-        for posterior, share in zip(self.posteriors, self.shares, strict=True):
+        for posterior, share, _ in self._degrees:
             if (cloud := posterior.cloud) is not None:
                 wanted = max(DRAWS * share, MIN_DRAWS) * len(cloud.weights)
                 count = 2 ** round(math.log2(wanted * (cloud.weights**2).sum()))
@@ -110,15 +126,14 @@ class Predictor:
         return max(1, VALUES_PER_BLOCK // count)
 
     def _components(self, x: Floats, tail: float) -> list[Components]:
-        """The mixture at each x, measured from its mean."""
+        """The mixture at each x, measured from `anchor`."""
         values, error = self.basis.values(x, len(self.mean) - 1), self.relative_error(x)
         parts = []
-        for posterior, share in zip(self.posteriors, self.shares, strict=True):
+        for posterior, share, centre in self._degrees:
             if share < NEGLIGIBLE * tail:
                 continue
-            centre, spread = posterior.rounded
-            middle = (np.pad(centre, (0, len(self.mean) - len(centre))) - self.mean) @ values
-            loadings = spread.T @ values[: len(centre)]
+            middle, spread = (centre - self.anchor) @ values, posterior.rounded[1]
+            loadings = spread.T @ values[: len(spread)]
             curve_sd = np.linalg.norm(loadings, axis=0)
             centres, weights = middle[None], np.ones(1)
             if posterior.cloud is not None:

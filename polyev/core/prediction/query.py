@@ -34,7 +34,7 @@ class Query:
         if self.grid is not None:
             low, high, count = self.grid
             check_count("the COUNT of --grid", count, 1, MAX_GRID)
-            if low > high or (low == high) != (count == 1):
+            if not 0 <= high - low < math.inf or (low == high) != (count == 1):
                 raise OptionError("--grid LO HI COUNT needs LO below HI, and at least 2 points.")
         points = len(self.at) or (self.grid[2] if self.grid else 0)
         if points * self.draws > MAX_CURVE_VALUES:

@@ -1,4 +1,4 @@
-"""Evaluates a costly, smooth function on a large grid by solving only where it must."""
+"""Evaluates costly intervals that vary smoothly on a large grid by solving only where it must."""
 
 from collections.abc import Callable
 
@@ -12,9 +12,9 @@ STENCIL = 6
 
 
 def on_grid(solve: Callable[[Integers], Floats], size: int, tolerance: float) -> Floats:
-    """``solve(arange(size))`` to within `tolerance`, for evenly spaced points.
+    """``solve(arange(size))`` for evenly spaced points, to `tolerance` of each interval's width.
 
-    `solve` maps indices to an array (outputs, indices). Gaps between solved points are halved
+    `solve` maps indices to the ends of intervals, (2, indices). Gaps between solved points are halved
     until interpolation predicts the middle of each, and the rest is interpolated.
     """
     if size <= DIRECT:
@@ -26,7 +26,8 @@ def on_grid(solve: Callable[[Integers], Floats], size: int, tolerance: float) ->
         starts, stops = starts[wide], stops[wide]
         middles = (starts + stops) // 2
         found = solve(middles)
-        missed = np.abs(found - _interpolate(known, values, middles)).max(axis=0) > tolerance
+        error = np.abs(found - _interpolate(known, values, middles)).max(axis=0)
+        missed = error > tolerance * (found[1] - found[0])
         places = np.searchsorted(known, middles)
         known, values = np.insert(known, places, middles), np.insert(values, places, found, axis=1)
         starts = np.column_stack([starts, middles])[missed].ravel()

@@ -38,6 +38,10 @@ class Prior(ABC):
     def posterior(self, degree: int) -> Posterior:
         """The posterior of the coefficients, given the degree."""
 
+    def strain(self, degree: int) -> float:
+        """How much the prior adds to the least weighted sum of squares, by holding a curve back."""
+        return 0.0
+
     def widened(self, factor: float) -> "Prior":
         """The same prior with coefficients `factor` times as spread out."""
         return type(self)(self.problem, self.width * factor)

@@ -15,7 +15,7 @@ from polyev.core import exact
 from polyev.core.arrays import Decimals, Floats
 from polyev.core.posterior import Cloud, Posterior, flat_posterior
 from polyev.core.priors.base import DrawablePrior, Quadratic
-from polyev.core.problem import INTEGRAL, POSTERIOR, Problem
+from polyev.core.problem import INTEGRAL, POSTERIOR, Problem, misfit
 from polyev.core.progress import track
 
 if TYPE_CHECKING:
@@ -77,6 +77,13 @@ class Box(DrawablePrior):
             log_mean, errors[row] = self._sampler(degree).integrate(generator)
             values[row] = self._cube(degree).level + log_mean
         return values, errors
+
+    def strain(self, degree: int) -> float:
+        cube, fit = self._cube(degree), self.problem.sharpest
+        sampler = self._sampler(degree)
+        with exact.precision(sampler.digits + fit.basis.digits(degree)):
+            held = cube.centre + cube.axes @ sampler.mean
+        return misfit(fit, held) - float(fit.rss[min(degree, fit.supported)])
 
     def posterior(self, degree: int) -> Posterior:
         cube, sampler = self._cube(degree), self._sampler(degree)

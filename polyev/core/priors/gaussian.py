@@ -49,6 +49,10 @@ class Gaussian(DrawablePrior):
         tail = exact.floats(self._triangle[degree + 1 :, -1])
         return max(float(tail @ tail), self.problem.fit.rss_floor)
 
+    def strain(self, degree: int) -> float:
+        fit = self.problem.fit
+        return self._penalised_rss(degree) - float(fit.floored_rss[min(degree, fit.supported)])
+
     def log_evidence(self, degrees: Sequence[int]) -> tuple[Floats, Floats]:
         noise, n = self.problem.fit.noise, self.problem.data.n_points
         pivots = np.diag(self._triangle)[:-1]

@@ -37,7 +37,7 @@ def read_coefficients(chunk: str) -> Readings:
 
     # A column with no number in it holds labels or notes.
     columns = [[row[k] for row in rows.values() if k < len(row)] for k in range(width)]
-    kept = [k for k in range(width) if any(map(resembles_number, columns[k])) or _power(names[k])]
+    kept = [k for k in range(width) if any(map(_is_numeric, columns[k])) or _power(names[k])]
     matrix = np.full((len(rows), len(kept)), math.nan)
     for values, (number, row) in zip(matrix, rows.items(), strict=True):
         for place, k in enumerate(kept):
@@ -71,6 +71,10 @@ def _header_and_rows(table: dict[int, list[str]]) -> tuple[list[str], dict[int, 
         raise text_amid_numbers(stray[0])
     above = headers or [n for n in table if n < numbers[0]]
     return table[above[-1]] if above else [], {n: table[n] for n in numbers}
+
+
+def _is_numeric(cell: str) -> bool:
+    return resembles_number(cell) or bool(re.fullmatch(r"\W*\d\S?\S?\s*", cell))
 
 
 def _power(name: str) -> str | None:

@@ -12,7 +12,7 @@ from polyev.core.arrays import Floats
 from polyev.core.evidence import Evidence
 from polyev.views.figures.style import BLUE, GREY, ORANGE, PALE_BLUE, WIDTH, degree_axis
 from polyev.views.formats import chance
-from polyev.views.sentences import UNDESCRIBED, has_warning
+from polyev.views.sentences import fits_poorly
 
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -31,7 +31,7 @@ def evidence_figure(result: Evidence) -> Figure:
     for axes in (bars, logs):
         degree_axis(axes, degrees)
     title = f"Degree {best.degree} has the highest evidence"
-    title += ", but fits poorly" * has_warning(result, *UNDESCRIBED)
+    title += ", but fits poorly" * fits_poorly(result)
     drawn.text(0.13, 0.955, title, fontsize=13)
     if result.n_draws:
         keys = [

@@ -79,7 +79,8 @@ def _frame(panels: list[Axes], result: Predictive, curve: Points) -> None:
     """Set the shared limits, and shade where the curves are extrapolated."""
     basis, y = result.predictor.basis, result.data.y
     left, right = min(curve.x[0], basis.low), max(curve.x[-1], basis.high)
-    core = np.hstack([y.min(), y.max(), curve.mean, [found.y for found in result.inverse]])
+    bulk = np.clip(curve.mean, curve.lower, curve.upper)
+    core = np.hstack([y.min(), y.max(), bulk, [found.y for found in result.inverse]])
     inside = ~curve.extrapolated
     core = np.hstack([core, curve.lower[inside], curve.upper[inside], curve.plugin_mean[inside]])
     # A band may blow up past the data. It gets half as much room as the curve has, at most.

@@ -8,8 +8,9 @@ from polyev.core.report import Report
 from polyev.views.formats import chance, significant
 from polyev.views.sentences import (
     CLEAR,
-    UNDESCRIBED,
+    TIE,
     degrees_named,
+    fits_poorly,
     has_warning,
     is_near_tie,
     sampling_verdict,
@@ -59,8 +60,8 @@ def _description(report: Report) -> str:
         signs.append(
             f"chi2 per degree of freedom is {significant(check.chi2_per_dof, 3)}, not near 1"
         )
-    if has_warning(report, "box_misses_fit"):
-        return "Even the winning box misses the data, so this only ranks poor models."
+    if has_warning(report, "prior_misses_fit"):
+        return "The prior keeps even the winning degree away from the data, which skews this."
     if not signs:
         return ""
     within = "" if check.structured else " within the stated noise"
@@ -75,9 +76,9 @@ def _winner(report: Report) -> str:
     if is_near_tie(report.evidence):
         return (
             f"The data do not settle the degree: degree {best.degree} (probability {first}) is "
-            f"only just ahead of degree {rest[0].degree} ({second}), so predict with the average."
+            f"less than {TIE} times as likely as degree {rest[0].degree} ({second})."
         )
-    if has_warning(report, *UNDESCRIBED, "high_degree"):
+    if fits_poorly(report.evidence) or has_warning(report, "high_degree", "outliers"):
         standing = "ranks first of those tried"
     else:
         standing = "is clearly the best model" if best.probability >= CLEAR else "is the best model"
@@ -106,8 +107,10 @@ def _fit_against_evidence(report: Report) -> str:
     text += (
         f" Degree {fittest.degree} fits best, {_nats(fittest.log_likelihood - own.log_likelihood)} "
         f"above degree {winner}, yet its evidence is {_nats(-loser.log_bayes_factor)} lower. "
-        "The evidence is the likelihood averaged over all the curves that the prior allows, "
     )
+    if report.loglik.supplied and report.model.prior != "box":
+        return f"{text}Under this prior the evidence takes no account of the supplied coefficients."
+    text += "The evidence is the likelihood averaged over all the curves that the prior allows, "
     if fittest.degree < winner:
         return f"{text}not that of one curve, and degree {winner}'s do better on average."
     extra = plural(fittest.degree - winner, "more coefficient")
@@ -144,8 +147,8 @@ def _robustness(report: Report) -> str:
 def _cautions(report: Report) -> list[str]:
     source, outliers = report.data.source, report.evidence.check.outliers
     cautions = {
-        "high_degree": "So high a degree suggests that the true curve is not a polynomial.",
-        "best_at_max_degree": "The winner is the highest degree tried; a higher one may do better.",
+        "high_degree": "So high a degree may be imitating a curve that is not a polynomial.",
+        "best_at_max_degree": "The winner is the highest degree tried, so none above is ruled out.",
         "noise_too_large": "The stated noise is well above the scatter, which can hide real terms.",
         "data_used_twice": "Each box is centred on the fit, so the data are used twice.",
         "outliers": f"Check {source.places(source.lines(outliers).tolist())}, far off the curve.",
