@@ -10,6 +10,7 @@ import h5py
 import numpy as np
 import pytest
 from conftest import DATA, codes
+from scipy import sparse
 from scipy.io import savemat
 
 import polyev
@@ -59,6 +60,10 @@ CLEAN = {
     "v7.3": mat73(with_cell),
     "object": json.dumps({"y": Y, "x": X, "title": "run"}),
     "nested object": json.dumps({"meta": {"n": 4}, "data": RECORDS}),
+    "beside a mask": mat({"t": X, "good": np.ones(4, bool), "v": Y}),
+    "null sigma": json.dumps({"x": X, "y": Y, "sigma": None}),
+    "records with a text b": json.dumps([record | {"b": "left"} for record in RECORDS]),
+    "beside a sparse matrix": mat({"x": X, "y": Y, "s": sparse.eye(3), "sigma": []}),
     "records": json.dumps(RECORDS),
     "lines": "\n".join(map(json.dumps, RECORDS)) + "\n\n",
     "pairs": json.dumps(list(zip(X, Y, strict=True))),

@@ -115,7 +115,7 @@ def test_warnings(y, options, code):
 
 @pytest.mark.parametrize("n", [60, 500, 30_000])
 @pytest.mark.parametrize(
-    "shape", [np.sign, lambda t: np.sin(40 * t), lambda t: 1 / (1 + 90 * t * t)]
+    "shape", [np.sign, lambda t: np.sin(25 * t), lambda t: 1 / (1 + 90 * t * t)]
 )
 def test_a_shape_that_is_no_polynomial_draws_comment(shape, n):
     x = np.linspace(-1, 1, n)

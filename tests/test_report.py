@@ -50,7 +50,7 @@ def test_a_clear_winner():
 
 def test_a_near_tie():
     noise = curved(X) - np.polyval(np.polyfit(X, curved(X), 6), X)
-    text = paragraph(X, X + 0.48 * (X - 0.5) ** 2 + noise)
+    text = paragraph(X, X + 0.36 * (X - 0.5) ** 2 + noise)
     assert text.startswith("The data do not settle the degree")
     assert "does not survive a change in the prior's width" in text
 

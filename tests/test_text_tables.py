@@ -42,6 +42,14 @@ CLEAN = {
     "grouped thousands": each_row("{0};{1}").replace(".", ",").replace("1040", "1.040"),
     "no-break thousands": each_row("{0}\t{1}").replace("1040", "1\u00a0040"),
     "true minus and Fortran": ROWS.replace("-", "−").replace("10.5\n", "1.05D+01\n"),
+    "R row names and a text column": '"x"\t"y"\t"g"\n' + each_row('"{i}"\t{0}\t{1}\t"a"'),
+    "Origin's comment row": "Time\tVolts\ns\tmV\n\tSample 1\n" + each_row("{0}\t{1}"),
+    "header above many comments": "y,x\n" + "# note\n" * 6 + each_row("{1},{0}"),
+    "single quotes": "'y','x'\n" + each_row("{1},{0}"),
+    "x against time": "time (s),x (m)\n" + ROWS,
+    "settings shaped like rows": "Range,400,700\nname,x,y\n" + each_row("a,{0},{1}"),
+    "statistics set apart": ROWS + "\nR2,0.98\n12 rows\n",
+    "prose above bare rows": "Bench 3 at 20 C\n" + each_row("{0} {1}"),
     "comment after a row": ROWS.replace("30\n", "30  # checked\n"),
 }
 
@@ -61,6 +69,14 @@ REFUSED = {
     "wrong separator in the last row": (ROWS + "5.0;60.5\n", "line 5"),
     "total touching": (ROWS + "Total,5\n", "line 5"),
     "labelled total": ("s,x,y\n" + each_row("a,{0},{1}") + "Mean,2,3\n", "line 6.*summary"),
+    "summaries": ("s,x,y\n" + each_row("a,{0},{1}") + "\nMean,2,3\nMax,4,9\n", "line 7.*summary"),
+    "signed row, wrong separator": ("x,y\n-1;-2\n" + ROWS, "line 2"),
+    "units in the last row": (ROWS + "4 m,5 s\n", "line 5"),
+    "typo in a labelled row set apart": (each_row("a,{0},{1}") + "\nd,4,5.x\n", "line 6"),
+    "pandas' numbered columns": ("0,1\n1.0,2.5\n2.0,3.5\n", "line 1.*names of the columns"),
+    "decimal commas before a note": ("x,y,note\n1,2,5,a\n2,3,5,b\n", "header has 3 names"),
+    "one column of decimal commas": ("y\n1,5\n2,5\n3,7\n", "header has 1 name"),
+    "padded points that may group": ("x\ty\n1\t85\n2\t1.200\n", "1.200 could be"),
     "text amid rows": (ROWS + "oops,oops\n5,6\n", "line 5.*between"),
     "text amid early rows": ("5,6\noops,oops\n" + ROWS, "line 2.*between"),
     "two tables": ("x,y\n" + ROWS + "x,y\n" + ROWS, "line 6.*between"),
@@ -100,6 +116,28 @@ def test_missing_values_are_dropped_and_named(read, marker):
     assert data.source.lines([0, 3]).tolist() == [3, 6]
 
 
+@pytest.mark.parametrize(
+    ("content", "dropped"),
+    [
+        ("name,x,y\nA,,\nB,1,2\nC,,\nD,3,4\nE,4,5\nF,,\n", (2, 4, 7)),
+        ('x,y,note\n1,2,"\n2,,a\n3,,"\n4,5,b\n5,6,c\n', (3, 4)),
+        ("1 2\n#### 3\n3 4\n4 5\n", (2,)),
+    ],
+)
+def test_no_incomplete_row_goes_uncounted(read, content, dropped):
+    data = read(content)
+    assert (data.n_points, data.source.dropped_lines) == (3, dropped)
+
+
+@pytest.mark.parametrize("name", ["Δt", "2θ", "ΔT (°C)", "时间"])
+def test_valid_utf8_is_read_as_utf8(read, name):
+    assert read(f"{name},v\n{ROWS * 10}").source.x == name
+
+
+def test_long_units_do_not_displace_the_names(read):
+    assert read("t,v,sigma\nseconds,volts,volts\n1,2,3\n4,5,6\n", x=1, y=2).sigma.tolist() == [3, 6]
+
+
 def test_columns_by_name_or_number(read):
     text = "t,400,500,e\n" + each_row("{0},7,{1},0.5")
     for options in ({"x": "T", "y": "500"}, {"x": "t", "y": 3}):
@@ -112,7 +150,7 @@ def test_sigma_sets_a_bad_error_column_aside(read):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
-@pytest.mark.parametrize("name", ["T (°C)", "Größe – µm", "Température"])
+@pytest.mark.parametrize("name", ["T (°C)", "Größe – µm", "Länge"])
 def test_names_survive_their_encoding(read, encoding, name):
     assert read(f"{name},v\n{ROWS}".encode(encoding)).source.x == name
 

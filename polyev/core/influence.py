@@ -46,7 +46,8 @@ def _unmask(fit: Factorisation, degree: int, rows: Integers, residual: Floats) -
     """Take out the worst point, update the fit, and repeat (after Rosner 1983)."""
     rss, dof = float(fit.rss[degree]), fit.n_points - degree - 1
     q = fit.orthonormal(rows, degree)[0]
-    hat, taken, count = q.T @ q, [], 0
+    hat, count = q.T @ q, 0
+    taken: list[int] = []
     for step in range(min(MASKED, dof // 3, len(rows))):
         share = _share(residual, np.diag(hat), rss)
         share[taken] = 0

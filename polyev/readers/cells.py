@@ -2,9 +2,11 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 _MISSING = re.compile(
-    r"(?i)|n/?a|n\.a\.?|<na>|nan|null|none|nil|missing|\\n|[*?.]+|[-–—]+|#{3,}|-?1\.#(qnan|ind)0*"
+    r"(?i)|n/?a|n\.a\.?|<na>|[-+]?nan(\(\w*\))?|null"
+    r"|none|nil|missing|\\n|[*?.]+|[-–—]+|#{3,}|-?1\.#(qnan|ind)0*"
     r"|#(n/?[avdb]|[^\W\d][\w/]*[!?])|err:\d+"  # the errors of spreadsheets
 )
 _DATE = re.compile(
@@ -18,6 +20,7 @@ _GROUPED = re.compile(
 )
 _FORTRAN = re.compile(r"([-+]?\d*\.\d+)[dD]([-+]?\d+)")
 _DECORATED = re.compile(r"[^\w\s]{0,2} ?[-+]?[\d.,]*\d ?[^\d]{0,4}")
+_DROP = "Correct it, or leave it empty to drop the row."
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
@@ -61,18 +64,33 @@ def is_date(cell: str) -> bool:
     return bool(_DATE.fullmatch(cell.strip()))
 
 
+def _is_typo(cell: str) -> bool:
+    """Whether the cell starts as a number does, and is mostly made of one."""
+    cell = cell.strip()
+    mostly = 2 * sum(c.isdigit() or c in ".,;+-" for c in cell) > len(cell)
+    return mostly and bool(re.match(r"\W?\d|.\.\d", cell)) and not is_date(cell)
+
+
 def resembles_number(cell: str) -> bool:
     """Whether the cell is a number, or one with a typo or a unit in it."""
-    cell = cell.strip()
-    if is_date(cell):
-        return False
-    mostly_digits = 2 * sum(c.isdigit() or c in ".," for c in cell) > len(cell)
-    if mostly_digits and re.match(r"\W?\d|.\.\d", cell):
-        return True
-    return is_number(cell) or bool(_DECORATED.fullmatch(cell) and re.search(r"\d[.,]?\d", cell))
+    decorated = _DECORATED.fullmatch(cell.strip()) and re.search(r"\d[.,]?\d|\d [^\d]", cell)
+    return bool(decorated) or _is_typo(cell) or is_number(cell)
 
 
-def why_not_a_number(cell: str, column: str) -> str:
+def is_damaged_row(cells: Sequence[str], columns: Sequence[int]) -> bool:
+    """Whether a line with no number in these columns was meant to have some."""
+    if len(cells) == 1:
+        return _is_typo(cells[0])
+    chosen = [cells[k] if k < len(cells) else "" for k in columns]
+    return any(map(_is_typo, chosen)) or all(map(resembles_number, chosen))
+
+
+def is_label(cell: str) -> bool:
+    """Whether a cell is words alone, as the label of a total, a setting or R2 is."""
+    return not is_missing(cell) and bool(re.fullmatch(r"\D+|[Rr]\^?2\W*", cell))
+
+
+def why_not_a_number(cell: str, column: str, remedy: str = _DROP) -> str:
     """The cause and the remedy, for a cell that `parse_cell` could not read."""
     cell = cell.strip()
     shown = f"{column} is {cell[:40]!r}"
@@ -83,4 +101,4 @@ def why_not_a_number(cell: str, column: str) -> str:
             f"{shown}, whose decimal mark or thousands separator is at odds with the other "
             "numbers. Write them all one way, with no thousands separators."
         )
-    return f"{shown}, which is not a number. Correct it, or leave it empty to drop the row."
+    return f"{shown}, which is not a number. {remedy}"

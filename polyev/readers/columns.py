@@ -70,7 +70,7 @@ class Choice:
 
 def bare(name: str) -> str:
     """A name in lower case and without its unit: ``X (mm)`` and ``x / mm`` are both ``x``."""
-    return re.sub(r"\s*[(\[].*[)\]]$|\s+/.*", "", name.strip()).casefold()
+    return re.sub(r"\s*[(\[].*[)\]]$|\s+/.*", "", name.strip(" \t'")).casefold()
 
 
 def find(columns: Sequence[Column], name: str, scopes: Sequence[str] | None = None) -> int | None:
@@ -100,13 +100,18 @@ def choose(columns: Sequence[Column], wanted: Wanted) -> Choice:
         x = None
     if y is None and (y := find(columns, "y", _near(columns, x))) in (x, sigma):
         y = None
+    # In a table of t and x, x is what was measured.
+    timed = x is not None and any(bare(c.name) in ("t", "time") for c in columns[:x])
+    if y is None and timed and wanted.x is None:
+        x = None
     by_position = x is None and y is None
     if x is None or y is None:
         free = [i for i, c in enumerate(columns) if c.candidate and i not in (x, y, sigma)]
         if len(free) != (x is None) + (y is None) or any(_is_error(columns[i]) for i in free):
             raise DataError(
                 f"cannot tell which are x and y among {describe(columns)}. "
-                "Choose with --x and --y, by name or by number from 1."
+                "Choose with --x and --y, by name or by number from 1. "
+                "Each must be a column or a vector, so transpose data that run along rows."
             )
         x, y = free.pop(0) if x is None else x, free.pop(0) if y is None else y
     if len({x, y, sigma}) < 3:

@@ -27,6 +27,8 @@ def read_json(text: str, bare_name: str = "") -> Variables:
         start = len(text) - len(text.lstrip())
         value, end = decoder.raw_decode(text, start)
         if text[end:].strip():
+            if "\n" in text[start:end]:
+                raise json.JSONDecodeError("More follows the first document", text, end)
             value, source = _read_lines(text, decoder)
     except json.JSONDecodeError as error:
         raise DataError(

@@ -29,6 +29,9 @@ def from_matrix(matrix: Floats) -> Readings:
     """One vector, or one degree per row or per column, padded at either end with zeros or NaN."""
     if min(matrix.shape) <= 1:
         return [[strip_padding(matrix.ravel(), zeros=False)]]
+    for table in (matrix, matrix.T):
+        if _starts_with_degree(table):
+            return [with_degrees(table[:, 1:], table[:, 0], range(1, len(table) + 1))]
     readings: Readings = []
     if max(matrix.shape) <= 10 * MAX_DEGREE:
         usual = [*_unpadded(matrix), *_unpadded(matrix.T)]
@@ -47,6 +50,29 @@ def from_matrix(matrix: Floats) -> Readings:
             "degree per row nor one per column. Give each degree once, padded with zeros or NaN."
         )
     return readings
+
+
+def with_degrees(matrix: Floats, degrees: Floats, lines: Sequence[int]) -> list[Floats]:
+    """The rows of a padded matrix, each cut to its stated degree."""
+    for row, degree, line in zip(matrix, degrees, lines, strict=True):
+        if not _has_degree(row, degree):
+            raise DataError(
+                f"the row does not have the coefficients of degree {degree:g}. "
+                "Correct the degree or the row.",
+                f"line {line}",
+            )
+    return [row[: int(degree) + 1] for row, degree in zip(matrix, degrees, strict=True)]
+
+
+def _has_degree(row: Floats, degree: float) -> bool:
+    return degree in range(len(row)) and len(strip_padding(row, zeros=True)) <= degree + 1
+
+
+def _starts_with_degree(table: Floats) -> bool:
+    """Whether each row starts with the degree of the rest of it."""
+    degrees = table[:, 0]
+    spans = len(set(degrees.tolist())) == len(table) and degrees.max() == table.shape[1] - 2
+    return bool(spans) and all(map(_has_degree, table[:, 1:], degrees))
 
 
 def _unpadded(matrix: Floats) -> Iterator[list[Floats]]:

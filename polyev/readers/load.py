@@ -73,7 +73,7 @@ def load(
         with opened(other) as stream:
             if checksums:
                 sums[other] = _sha256(stream)
-            data = with_coefficients(data, _read_coefficients(stream), descending)
+            data = with_coefficients(data, _read_coefficients(stream, bool(descending)), descending)
     return replace(data, source=replace(data.source, path=path, checksums=sums))
 
 
@@ -98,7 +98,7 @@ def _read_points(
         return read_table(head, text, size, wanted), None
 
 
-def _read_coefficients(stream: BinaryIO) -> Readings:
+def _read_coefficients(stream: BinaryIO, descending: bool) -> Readings:
     from polyev.readers.text.coefficients import read_coefficients
 
     variables = _read_variables(stream, bare_name="b")
@@ -107,7 +107,9 @@ def _read_coefficients(stream: BinaryIO) -> Readings:
     if size_of(stream) > FIRST_CHUNK:
         raise DataError("this is far too long for coefficients. Give one row for each degree.")
     with as_text(stream) as text:
-        return read_coefficients(complete_line(text.read(), text).removeprefix("\ufeff"))
+        return read_coefficients(
+            complete_line(text.read(), text).removeprefix("\ufeff"), descending
+        )
 
 
 def _read_variables(stream: BinaryIO, bare_name: str) -> Variables | None:

@@ -14,7 +14,7 @@ from polyev.core.limits import MAX_ROWS
 
 STDIN = "-"
 BLOCK = 2**22
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251"]
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 
 _OCTAVE = "In Octave, save it again with: save -v7 FILE.mat"
 _WORKBOOK = "Save the sheet as CSV, or unpack the archive."

@@ -15,6 +15,7 @@ from polyev.core.limits import MAX_DEGREE
 from polyev.readers.cells import is_number, parse_cell, why_not_a_number
 from polyev.readers.columns import Column, Wanted, choose, describe, find
 from polyev.readers.layouts import Readings, from_matrix, from_rows
+from polyev.readers.terms import by_power, names_degree
 
 # A tree is a dict of arrays, lists, text, numbers, `Unreadable`s and further trees.
 Tree = dict[str, Any]
@@ -46,9 +47,12 @@ class Variables:
 
     def __init__(self, tree: Tree, source: Source, ordered: bool) -> None:
         self.source, self.ordered = source, ordered
-        self.leaves = list(_leaves(tree, "", 0))
-        if len(self.leaves) == 1 and (table := _as_table(*self.leaves[0])):
-            self.leaves, self.ordered = table, True
+        # A null or an empty sigma is no sigma.
+        self.leaves = [leaf for leaf in _leaves(tree, "", 0) if _length(leaf[2])]
+        arrays = [leaf for leaf in self.leaves if _length(leaf[2]) > 1 and not _is_b(leaf[1])]
+        if len(arrays) == 1 and (table := _as_table(*arrays[0])):
+            self.leaves = table + [leaf for leaf in self.leaves if leaf is not arrays[0]]
+            self.ordered = True
         self.columns = [_column(*leaf) for leaf in self.leaves]
 
     def points(self, wanted: Wanted, coefficients: bool) -> tuple[Dataset, Readings | None]:
@@ -70,14 +74,17 @@ class Variables:
 
         # A flat b as long as x is one more column, but a short one in a MAT file is coefficients.
         as_column = self.ordered or len(x) > MAX_DEGREE + 1
+        home = columns[choice.y].scope
+        other_sets = {c.scope for c in columns if c.name.casefold() == "y"} - {home, ""}
         beside = [
             k
             for k, (scope, _, value) in enumerate(self.leaves)
             if k not in choice.used
-            and scope in (columns[choice.y].scope, "")
-            and not (as_column and columns[k].candidate and _length(value) == len(x))
+            and scope not in other_sets
+            and not (as_column and _length(value) == len(x) and not _holds_vectors(value))
         ]
-        return data, self._coefficients(beside)
+        near = [k for k in beside if columns[k].scope in (home, "")]
+        return data, self._coefficients(near) or self._coefficients(beside)
 
     def coefficients(self) -> Readings:
         """The coefficients, in a file that is given for them alone."""
@@ -93,22 +100,36 @@ class Variables:
         for name in COEFFICIENT_NAMES:
             if (found := find(columns, name)) is not None:
                 return self._readings(self.leaves[among[found]][2], columns[found].path)
-        numbered = [k for k in among if _NUMBERED.fullmatch(self.columns[k].name)]
-        if not numbered:
-            return None
-        return [[self._vector(self.leaves[k][2], self.columns[k].path) for k in numbered]]
+        numbered = {
+            self.columns[k].name: self.leaves[k][2]
+            for k in among
+            if _NUMBERED.fullmatch(self.columns[k].name)
+        }
+        return self._fields(numbered, "b") if numbered else None
 
     def _readings(self, value: Any, name: str) -> Readings | None:
         if isinstance(value, np.ndarray) and value.ndim == 2:
             return from_matrix(as_vector(value.ravel(), name).reshape(value.shape))
         if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
             value = _by_field(value)
-        if isinstance(value, dict):  # a vector in each field, or all of them in one
-            nested = [v for v in value.values() if isinstance(v, list) and _holds_vectors(v)]
-            value = nested[0] if len(nested) == 1 else list(value.values())
+        if isinstance(value, dict):
+            return self._fields({k: v for k, v in value.items() if not names_degree(k)}, name)
+        if isinstance(value, list) and len(value) == 1 and _is_nested(value):
+            return self._readings(value[0], name)
         if isinstance(value, list) and _is_nested(value):
             return from_rows([self._vector(item, name) for item in value if _length(item)])
         return [[self._vector(value, name)]] if _length(value) else None
+
+    def _fields(self, fields: Tree, name: str) -> Readings | None:
+        """Named parts: all the vectors in one of them, a vector in each, or a number in each."""
+        values = list(fields.values())
+        nested = [value for value in values if isinstance(value, list) and _holds_vectors(value)]
+        if len(nested) == 1:
+            return self._readings(nested[0], name)
+        vectors = [self._vector(value, name) for value in values]
+        if vectors and all(len(vector) == 1 for vector in vectors):
+            return [[np.hstack(vectors)[by_power(list(fields))]]]
+        return [vectors]
 
     def _vector(self, value: Any, name: str) -> Floats:
         if isinstance(value, Unreadable):
@@ -142,8 +163,10 @@ def _is_nested(items: list[Any]) -> bool:
     return any(isinstance(item, list | np.ndarray) for item in items[:100])
 
 
-def _holds_vectors(items: list[Any]) -> bool:
-    return any(_length(item) > 1 for item in items[:100])
+def _holds_vectors(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return sum(length > 1 for length in value.shape) > 1
+    return isinstance(value, list) and any(_length(item) > 1 for item in value[:100])
 
 
 def _length(value: Any) -> int:
@@ -175,7 +198,7 @@ def _leaves(tree: Tree, scope: str, depth: int) -> Iterator[tuple[str, str, Any]
 
 def _as_table(scope: str, name: str, value: Any) -> list[tuple[str, str, Any]]:
     """The columns of a file's only variable, if that is a tall matrix or a list of rows."""
-    if name.casefold() in ("x", "y", *COEFFICIENT_NAMES):
+    if name.casefold() in ("x", "y"):
         return []
     columns: list[Any] = []
     if isinstance(value, np.ndarray) and value.ndim == 2 and 1 < value.shape[1] < value.shape[0]:
@@ -190,7 +213,7 @@ def _column(scope: str, name: str, value: Any) -> Column:
     if isinstance(value, Unreadable):
         return Column(name, False, scope, f"{value.what}: {value.remedy}")
     if isinstance(value, np.ndarray):
-        matrix = sum(length > 1 for length in value.shape) > 1
+        matrix = _holds_vectors(value)
         remark = f"a {' x '.join(map(str, value.shape))} matrix" if matrix else ""
         return Column(name, value.size > 1 and not matrix, scope, remark)
     items = value[:100] if isinstance(value, list) else []

@@ -120,7 +120,7 @@ def _roots(function: Callable[[Floats], Floats], x: Floats, values: Floats, basi
     roots = np.sort(np.append(touching, _narrow(function, x[crossing], x[crossing + 1])))
     distance = np.maximum(basis.low - roots, roots - basis.high)
     if (within := distance <= AT_THE_END * (basis.high - basis.low)).any():
-        return np.clip(roots[within], basis.low, basis.high)
+        return np.asarray(np.clip(roots[within], basis.low, basis.high))
     return roots[np.argsort(distance)[:1]]
 
 

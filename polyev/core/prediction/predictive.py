@@ -170,8 +170,8 @@ def predict(analysis: Analysis, query: Query, evidence: Evidence | None) -> Pred
     probes = np.append(probes, query.at[:1000])
     if (strays := predictor.mean_strays(probes, (1 - LEVEL) / 2)).any():
         message = (
-            f"At x = {probes[strays][-1]:.6g}, improbable degrees swing so far that they drag the mean "
-            f"outside the 95% interval. Rely on the intervals, or give --degree {best}."
+            f"At x = {probes[strays][-1]:.6g}, improbable degrees swing so far that they "
+            f"drag the mean outside the 95% interval. Rely on that, or give --degree {best}."
         )
         warnings = (*warnings, Notice("mean_outside_interval", message))
     return Predictive(

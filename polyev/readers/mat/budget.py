@@ -8,6 +8,7 @@ from polyev.readers.variables import Unreadable
 MAX_NUMBERS = 3 * MAX_ROWS + 10**6
 MAX_PARTS = 10**6
 
+SPARSE_MATRIX = Unreadable("a sparse matrix", "convert it with full")
 TOO_LARGE = Unreadable(
     f"too large, past the limit of {MAX_ROWS:,} rows", "thin the data, and save only x and y"
 )

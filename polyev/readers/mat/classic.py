@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.io import matlab
 
-from polyev.readers.mat.budget import TOO_LARGE, Budget, TooLargeError, matlab_object
+from polyev.readers.mat.budget import SPARSE_MATRIX, TOO_LARGE, Budget, TooLargeError, matlab_object
 from polyev.readers.mat.survey import survey
 from polyev.readers.variables import Tree, Unreadable
 
@@ -42,7 +42,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, matlab.MatlabFunction):
         return matlab_object("function")
     if not isinstance(value, np.ndarray):
-        return value.toarray() if hasattr(value, "toarray") else value
+        return SPARSE_MATRIX
     if value.dtype.names:
         records = [
             {name: _plain(item[name]) for name in value.dtype.names} for item in value.ravel("F")

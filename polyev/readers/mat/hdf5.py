@@ -5,7 +5,7 @@ from typing import Any, BinaryIO
 import h5py
 import numpy as np
 
-from polyev.readers.mat.budget import TOO_LARGE, Budget, TooLargeError, matlab_object
+from polyev.readers.mat.budget import SPARSE_MATRIX, TOO_LARGE, Budget, TooLargeError, matlab_object
 from polyev.readers.variables import MAX_DEPTH, Tree, Unreadable, too_deep
 
 
@@ -36,7 +36,7 @@ def _value(node: Any, budget: Budget, depth: int) -> Any:
     if "MATLAB_object_decode" in node.attrs:
         return matlab_object(kind)
     if "MATLAB_sparse" in node.attrs:
-        return Unreadable("a sparse matrix", "convert it with full")
+        return SPARSE_MATRIX
     if isinstance(node, h5py.Group):
         return _group(node, budget, depth)
     if node.attrs.get("MATLAB_empty") or node.external or node.is_virtual:

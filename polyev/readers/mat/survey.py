@@ -10,14 +10,21 @@ import struct
 import zlib
 from typing import BinaryIO
 
-from polyev.readers.mat.budget import TOO_LARGE, Budget, TooLargeError, damaged, matlab_object
+from polyev.readers.mat.budget import (
+    SPARSE_MATRIX,
+    TOO_LARGE,
+    Budget,
+    TooLargeError,
+    damaged,
+    matlab_object,
+)
 from polyev.readers.opening import size_of
 from polyev.readers.variables import MAX_DEPTH, Unreadable, too_deep
 
 MATRIX, COMPRESSED = 14, 15
 DATA_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
 CELL, STRUCT, OBJECT, SPARSE, FUNCTION, OPAQUE = 1, 2, 3, 5, 16, 17
-COMPLEX = 0x800
+COMPLEX, LOGICAL = 0x800, 0x200
 STEP = 2**20
 
 
@@ -107,6 +114,10 @@ class _Walk:
             if depth:
                 self.matrix(depth + 1)
             return matlab_object(names[1] if names else "function")
+        if not depth and (kind == SPARSE or flags & LOGICAL):  # SciPy fails on some of Octave's
+            return (
+                SPARSE_MATRIX if kind == SPARSE else Unreadable("logical", "convert it with double")
+            )
         if kind in (CELL, STRUCT, OBJECT):
             self._children(kind, count, depth)
         elif OBJECT < kind < FUNCTION:

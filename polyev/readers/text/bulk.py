@@ -46,7 +46,7 @@ def read_chunk(rows: Rows, chunk: str, first: int) -> int:
         last = int(filled[-1])
     for values, column in zip(rows.values, columns, strict=True):
         values.frombytes(column.view(np.uint8).data)
-    rows.last, rows.last_text = first + last, chunk[-10_000:].rstrip().rpartition("\n")[2]
+    rows.last = first + last
     return count
 
 

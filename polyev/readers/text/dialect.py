@@ -44,7 +44,7 @@ def is_comment(line: str, separator: str) -> bool:
     if not line.lstrip().startswith(COMMENT_MARKS):
         return False
     first, *rest = split(line, separator)
-    heading = separator == SPACES and not first.strip("#")
+    heading = separator == SPACES and not first.strip("#") and not all(map(is_number, rest))
     return heading or not (is_missing(first) and any(is_number(c) or is_missing(c) for c in rest))
 
 
@@ -61,11 +61,17 @@ def find_separator(lines: Sequence[str]) -> str:
     if len(present) < 2:
         return present[0] if present else ","
 
-    def score(separator: str) -> int:
-        cells = [row for line in rows if len(row := split(line, separator)) > 1]
-        return sum(len(re.sub(r"\s", "", cell)) for row in cells for cell in row if is_number(cell))
+    def score(line: str, separator: str) -> int:
+        cells = split(line, separator)
+        return sum(len("".join(c.split())) for c in cells if is_number(c)) * (len(cells) > 1)
 
-    return max(present, key=score)
+    votes = dict.fromkeys(present, 0)
+    for line in rows:
+        scores = {separator: score(line, separator) for separator in present}
+        for separator in present:
+            votes[separator] += scores[separator] * (scores[separator] == max(scores.values()))
+    # One title with a number in it must not tip the balance towards spaces.
+    return next(s for s in present if votes[s] >= 0.7 * max(votes.values()))
 
 
 def has_decimal_comma(rows: Iterable[Sequence[str]], separator: str) -> bool | None:
@@ -74,21 +80,23 @@ def has_decimal_comma(rows: Iterable[Sequence[str]], separator: str) -> bool | N
     The first cell that can be read only one way decides. Cells such as 1,234 cannot.
     """
     unsure: dict[int, str] = {}
-    hundreds = set()
+    whole: set[int] = set()
+    hundreds: set[int] = set()
     for row in rows:
         for column, cell in enumerate(map(str.strip, row)):
             if _EITHER_MARK.fullmatch(cell):
-                unsure.setdefault(column, cell)
+                unsure[column] = cell if cell.endswith("0") else unsure.get(column, cell)
             elif (marks := re.findall("[.,]", cell)) and is_number(cell):
                 return bool(marks[-1] == ",") != (marks.count(marks[-1]) > 1)
-            elif re.fullmatch(r"-?\d{3}", cell):
-                hundreds.add(column)
+            elif re.fullmatch(r"-?[1-9]\d{0,2}", cell):
+                (hundreds if len(cell.lstrip("-")) == 3 else whole).add(column)
     if not unsure:
         return None
     # Semicolons go with decimal commas, and points are decimal elsewhere. But in a column that
-    # runs 950, 1.000, 1.050 the mark may well group thousands.
+    # runs 950, 1.075, or one that pads 1.200 and not 85, the mark may well group thousands.
     for column, cell in unsure.items():
-        if column in hundreds if separator == ";" else "," in cell:
+        padded = cell.endswith("0") and column in whole | hundreds and separator != ","
+        if padded or (column in hundreds if separator == ";" else "," in cell):
             raise DataError(
                 f"the mark in {cell} could be a decimal mark or a thousands separator. "
                 "Save the numbers with decimal points, commas between them and no grouping."
@@ -105,8 +113,8 @@ def join_quoted(lines: list[str], separator: str) -> list[str]:
             later = range(start + 1, min(start + 50, len(lines)))
             stop = next((k + 1 for k in later if lines[k].count('"') % 2), start + 1)
             # If two of the lines hold rows of numbers, the quote is a stray and would swallow one.
-            counts = [sum(map(is_number, line.split(separator))) for line in lines[start:stop]]
-            if sum(count > 1 for count in counts) < 2:
+            rows = [line.split(separator) for line in lines[start:stop]]
+            if sum(len(row) >= len(rows[0]) and any(map(is_number, row)) for row in rows) < 2:
                 lines[start:stop] = [" ".join(lines[start:stop])] + [""] * (stop - start - 1)
         start += 1
     return lines

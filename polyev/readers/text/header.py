@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from polyev.core.errors import DataError
-from polyev.readers.columns import Wanted, bare
+from polyev.core.errors import DataError, plural
+from polyev.readers.columns import ERROR_NAMES, Wanted, bare
 from polyev.readers.text.dialect import SPACES, is_blank, is_comment, split
 
 # How far above the numbers the names may be: past a units row, a comment or two.
@@ -15,11 +15,12 @@ _UNIT = re.compile(r"[(\[].*[)\]]|[^\s]{0,4}|\S*[/°%^]\S*")
 
 @dataclass(frozen=True)
 class Shape:
-    """The rows under a header: their usual and greatest number of cells, and the least to name."""
+    """How many cells the rows have: usually, at most, and up to their last number and last text."""
 
     width: int
     widest: int
-    needed: int
+    numbers: int
+    filled: int
 
 
 def holds_names(cells: Sequence[str], names: Sequence[str]) -> bool:
@@ -30,8 +31,9 @@ def holds_names(cells: Sequence[str], names: Sequence[str]) -> bool:
 
 def find_names(above: Sequence[str], separator: str, shape: Shape, wanted: Wanted) -> list[str]:
     """The names of the columns, or none. A header that does not match the rows is refused."""
-    filled = [k for k in reversed(range(len(above))) if not is_blank(above[k])][:REACH]
-    plain = [k for k in filled if not is_comment(above[k], separator)]
+    filled = [k for k in reversed(range(len(above))) if not is_blank(above[k])]
+    plain = [k for k in filled if not is_comment(above[k], separator)][:REACH]
+    filled = sorted({*filled[:REACH], *plain}, reverse=True)
     readings = {k: _readings(above[k], separator) for k in filled}
     fitting = {
         k: cells
@@ -46,14 +48,17 @@ def find_names(above: Sequence[str], separator: str, shape: Shape, wanted: Wante
             return _mismatch(k, readings[k][0], shape, wanted)
     if plain and plain[0] in fitting:
         names, upper = fitting[plain[0]], fitting.get(plain[1], []) if plain[1:] else []
-        distinct = len(set(filter(None, upper))) >= shape.needed
-        units = all(map(_UNIT.fullmatch, names)) and not {"x", "y"} & set(map(bare, names))
+        distinct = len(set(filter(None, upper))) >= shape.numbers
+        repeats = len(set(names)) < len(names) or set(map(bare, upper)) & set(ERROR_NAMES)
+        units = (repeats or all(map(_UNIT.fullmatch, names))) and not {"x", "y"} & set(
+            map(bare, names)
+        )
         return upper if distinct and units else names
     if filled and filled[0] in fitting:
         return fitting[filled[0]]
     # A line of prose has spaces too, but other separators just above the rows mean a header.
     last = len(above) - 1
-    if plain[:1] == [last] and separator != SPACES and len(readings[last][0]) > 1:
+    if plain[:1] == [last] and separator != SPACES and _named(readings[last][0]) > 1:
         return _mismatch(last, readings[last][0], shape, wanted)
     return []
 
@@ -66,19 +71,20 @@ def _readings(line: str, separator: str) -> list[list[str]]:
         ways.append(re.split(r"\s{2,}|\t", text.strip()))
         ways.append(re.findall(r"\S+(?: [(\[][^)\]]*[)\]])?", text))
     loose = re.split(r"[\s,;]+", text.strip())
-    if holds_names(loose, ["x", "y"]):
+    if holds_names(loose, ["x", "y"]) or is_comment(line, separator):
         ways.append(loose)
-    cleaned = [[" ".join(cell.split()) for cell in cells] for cells in ways]
-    for cells in cleaned:
-        while cells and not cells[-1]:
-            cells.pop()
-    return cleaned
+    return [[" ".join(cell.split()) for cell in cells] for cells in ways]
+
+
+def _named(cells: list[str]) -> int:
+    """The number of cells up to the last name."""
+    return max((k for k, cell in enumerate(cells, 1) if cell), default=0)
 
 
 def _fits(cells: list[str], separator: str, shape: Shape) -> bool:
     if separator == SPACES:
         return len(cells) == shape.width
-    return shape.needed <= len(cells) <= shape.widest
+    return shape.numbers <= _named(cells) <= shape.widest and len(cells) >= shape.filled
 
 
 def _is_broken_header(readings: list[list[str]], wanted: Wanted) -> bool:
@@ -86,15 +92,16 @@ def _is_broken_header(readings: list[list[str]], wanted: Wanted) -> bool:
     if (wanted.x or wanted.y) and any(holds_names(cells, wanted.names) for cells in readings):
         return True
     order = [name for name in map(bare, readings[-1]) if name in ("x", "y")]
-    return order == ["y", "x"] or (len(order) == 2 and len(readings[-1]) == 2)
+    return order == ["y", "x"] or 0 < len(order) == len(readings[-1])
 
 
 def _mismatch(index: int, cells: list[str], shape: Shape, wanted: Wanted) -> list[str]:
     if wanted.names:
         raise DataError(
-            f"the header has {len(cells)} names but the rows have {shape.width} fields, so the "
-            "names cannot be trusted. Choose columns by number, as in --x 1 --y 2, or mend the "
-            "header. If commas are also decimal marks, save the file with semicolons.",
+            f"the header has {plural(_named(cells), 'name')} but the rows have "
+            f"{shape.width} fields, so the names cannot be trusted. Choose columns by number, as "
+            "in --x 1 --y 2, or mend the header. If commas are also decimal marks, save the "
+            "file with semicolons.",
             f"line {index + 1}",
         )
     return []

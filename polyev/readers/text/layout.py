@@ -6,7 +6,14 @@ from dataclasses import dataclass
 from itertools import islice
 
 from polyev.core.errors import DataError
-from polyev.readers.cells import is_date, is_missing, is_number, resembles_number
+from polyev.readers.cells import (
+    is_damaged_row,
+    is_date,
+    is_label,
+    is_missing,
+    is_number,
+    resembles_number,
+)
 from polyev.readers.columns import Column, Wanted, bare
 from polyev.readers.text.dialect import is_blank, is_comment, split
 from polyev.readers.text.header import Shape, find_names, holds_names
@@ -52,25 +59,51 @@ def find_layout(lines: Sequence[str], separator: str, wanted: Wanted) -> Layout:
     patterns = Counter((line.numbers, len(line.cells)) for line in run if line.numbers)
     filled, width = max(patterns, key=lambda key: (len(key[0]) > 1, patterns[key], len(key[0])))
     first = next(line for line in run if line.numbers == filled)
-    position = _climb(content, content.index(first), filled, wanted, run)
+    position = _climb(content, content.index(first), first, lines, wanted, run)
+    _check_above(content[:position], first, wanted)
     start = content[position].index
     rows = [line for line in content[position:] if line.index <= run[-1].index]
-    for line in content[:position]:
-        if line.numbers == filled and len(line.cells) == width and not _is_header(line, wanted):
-            between = content[content.index(line) + 1 : position] or [line]
-            raise text_amid_numbers(next((k for k in between if not k.numbers), line).index + 1)
-
     regular = [line for line in rows if len(line.cells) == width]
     numeric = frozenset().union(*(line.numbers for line in regular))
-    shape = Shape(width, max(len(line.cells) for line in rows), max(filled) + 1)
-    # R writes quoted row names, with no name above them.
-    row_names = lines[first.index].startswith('"') and lines[first.index].count('"') == 2
+
     above = list(lines[:start])
-    if row_names and position and len(content[position - 1].cells) == width - 1 > 1:
-        above[content[position - 1].index] = f'""{separator}{lines[content[position - 1].index]}'
+    if position and len(content[position - 1].cells) == width - 1 > 1:
+        header = content[position - 1].index  # R writes quoted row names, with no name above them
+        if lines[first.index].startswith('"') and lines[header].startswith('"'):
+            above[header] = f'""{separator}{lines[header]}'
+    used = [k for k in range(width) if all(line.cells[k].strip() for line in regular[:20])]
+    shape = Shape(width, max(len(r.cells) for r in rows), max(filled) + 1, max(used, default=0) + 1)
     names = find_names(above, separator, shape, wanted)
+    if not names:
+        _check_first_row(rows, filled, wanted)
     numeric |= {k for line in rows for k in line.numbers if k < len(names)}
     return Layout(start, width, filled, numeric, _columns(names, regular, numeric, width))
+
+
+def _check_above(above: list[_Line], typical: _Line, wanted: Wanted) -> None:
+    """Refuse a row above the table, unless it is a labelled setting above the one true header."""
+    headers = [line.index for line in above if holds_names(line.cells, wanted.names)]
+    for k, line in enumerate(above):
+        if (line.numbers, len(line.cells)) != (typical.numbers, len(typical.cells)):
+            continue
+        setting = is_label(line.cells[0]) and headers and line.index < headers[0]
+        if not setting and not _is_header(line, wanted):
+            text = next((other for other in above[k:] if not other.numbers), line)
+            raise text_amid_numbers(text.index + 1)
+
+
+def _check_first_row(rows: list[_Line], filled: frozenset[int], wanted: Wanted) -> None:
+    """Refuse a first row that may be a header whose names are numbers."""
+    first, *rest = rows
+    counting = first.cells == [str(k) for k in range(len(first.cells))]  # as pandas writes
+    counting = counting and len(rest) > 1 and all("." in c for row in rest for c in row.cells if c)
+    unread = wanted.x and wanted.y and "1" not in (wanted.x, wanted.y)
+    if counting or (unread and 0 in filled and is_label(first.cells[0])):
+        raise DataError(
+            "this line could be the names of the columns or the first point. "
+            "Write words in its place if it is names, or above it if it is a point.",
+            f"line {first.index + 1}",
+        )
 
 
 def text_amid_numbers(line: int) -> DataError:
@@ -91,7 +124,7 @@ def _best_run(lines: Sequence[str], separator: str) -> tuple[list[_Line], list[_
         cells = split(lines[index], separator)
         line = _Line(index, cells, frozenset(k for k, cell in enumerate(cells) if is_number(cell)))
         content.append(line)
-        if line.numbers or all(map(is_missing, cells)):
+        if line.numbers or all(map(is_missing, cells[len(cells) > 2 :])):
             runs[-1].append(line)
         else:
             runs.append([])
@@ -122,29 +155,36 @@ def _is_header(line: _Line, wanted: Wanted) -> bool:
 
 
 def _climb(
-    content: list[_Line], position: int, filled: frozenset[int], wanted: Wanted, run: list[_Line]
+    content: list[_Line],
+    position: int,
+    typical: _Line,
+    lines: Sequence[str],
+    wanted: Wanted,
+    run: list[_Line],
 ) -> int:
     """The first line of the table: a partly numeric line that touches the rows is one of them."""
-    spaced = run[-1].index - content[position].index > len(run) - run.index(content[position]) - 1
+    spaced = run[-1].index - typical.index > len(run) - run.index(typical) - 1
     while position:
         line = content[position - 1]
-        cells = [line.cells[k] for k in filled if k < len(line.cells)]
-        damaged = line.cells[:1] if len(line.cells) == 1 else cells
-        no_units = not "".join(line.cells).strip("-–— ")
-        row = bool(line.numbers & filled) or (all(map(is_missing, line.cells)) and not no_units)
-        if _is_header(line, wanted) or not (row or all(map(resembles_number, damaged or [""]))):
+        if _is_header(line, wanted) or not _could_be_row(line, typical):
             break
-        apart = content[position].index - line.index > 1 and not spaced
+        gap = lines[line.index + 1 : content[position].index]
+        apart = bool(gap) and not (spaced and all(map(is_blank, gap)))
         headed = position > 1 and holds_names(content[position - 2].cells, wanted.names)
-        if apart and not headed and is_label(line.cells[0]):
+        if apart and not headed and 0 in typical.numbers and is_label(line.cells[0]):
             break
         position -= 1
     return position
 
 
-def is_label(cell: str) -> bool:
-    """Whether a cell is words alone, as the label of a total or a setting is."""
-    return not is_missing(cell) and not any(map(str.isdigit, cell))
+def _could_be_row(line: _Line, typical: _Line) -> bool:
+    columns, regular = sorted(typical.numbers), len(line.cells) == len(typical.cells)
+    if regular and all(is_missing(line.cells[k]) for k in columns):
+        return bool("".join(line.cells).strip("-–— "))  # dashes alone are a row of units
+    prose = not regular and is_label(line.cells[0]) and 2 * len(line.numbers) < len(line.cells)
+    return not prose and (
+        bool(line.numbers & typical.numbers) or is_damaged_row(line.cells, columns)
+    )
 
 
 def _columns(

@@ -1,22 +1,24 @@
 """Reads the chosen columns line by line, and decides what each odd line is."""
 
 import math
+import re
 from array import array
 from bisect import bisect
 from collections.abc import Sequence
 
 from polyev.core.errors import DataError, plural
 from polyev.readers.cells import (
+    is_damaged_row,
+    is_label,
     is_missing,
     is_number,
     parse_cell,
-    resembles_number,
     why_not_a_number,
 )
 from polyev.readers.text.dialect import COMMENT_MARKS, SPACES, is_blank, is_comment, split
-from polyev.readers.text.layout import Layout, is_label, text_amid_numbers
+from polyev.readers.text.layout import Layout, text_amid_numbers
 
-SUMMARIES = {"total", "totals", "sum", "mean", "average", "avg", "median", "sd", "std", "stdev"}
+_SUMMARY = re.compile(r"(?i)(grand |sub)?totals?|sum|mean|average|avg|median|all")
 
 
 class Rows:
@@ -30,8 +32,8 @@ class Rows:
         The numbers of the lines that gave no row.
     markers
         The ways in which this file writes a missing value.
-    last, last_text
-        The number and the text of the latest row.
+    last
+        The line of the latest row.
     ended
         The first line of the footer, once there is one.
     """
@@ -42,7 +44,7 @@ class Rows:
         self.values = [array("d") for _ in used]
         self.skipped = array("q", range(1, layout.start + 1))
         self.markers = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"}
-        self.last, self.last_text = 0, ""
+        self.last = 0
         self.ended: int | None = None
 
     def read(self, lines: Sequence[str], first: int) -> None:
@@ -69,19 +71,24 @@ class Rows:
                 self.skipped.append(number)
             else:
                 flat += row
-                self.last, self.last_text = number, line
+                self.last = number
         for k, column in enumerate(self.values):
             column.extend(flat[k :: len(used)])
 
-    def finish(self) -> None:
-        """Refuse a last row that calls itself a total."""
-        for cell in split(self.last_text, self.separator):
-            if cell.strip(" :").casefold() in SUMMARIES:
-                raise DataError(
-                    f"the last row is labelled {cell.strip()!r}, so it may be a summary and not a "
-                    "point. Remove it, or change its label.",
-                    f"line {self.last}",
-                )
+    def check_for_summaries(self, head: str, tail: Sequence[str], last: int) -> None:
+        """Refuse a total in `tail`, which ends at line `last`, unless the first row is one too."""
+        usual = split(head, self.separator)
+        skipped = self.skipped[-len(tail) :]
+        for number, line in enumerate(tail, last - len(tail) + 1):
+            if number in skipped or not _SUMMARY.search(line):
+                continue
+            for cell in split(line, self.separator):
+                if _SUMMARY.fullmatch(cell.strip(" :")) and cell not in usual:
+                    raise DataError(
+                        f"this row is labelled {cell.strip()!r}, so it may be a summary and not a "
+                        "point. Remove it, or change its label.",
+                        f"line {number}",
+                    )
 
     def _judge(self, line: str, cells: list[str], number: int) -> list[float] | None:
         """The row that a line holds, or None if it holds none."""
@@ -122,14 +129,16 @@ class Rows:
         self, cells: list[str], chosen: list[str], numbers: list[bool], number: int
     ) -> bool:
         """Whether a line is a title or a footer, and not a row."""
+        regular = len(cells) == self.layout.width
         if not any(numbers):
-            if all(map(is_missing, chosen)) and len(cells) == self.layout.width:
-                return is_label(cells[0]) and not any(map(is_number, cells)) and not any(chosen)
-            return not any(map(resembles_number, cells[:1] if len(cells) == 1 else chosen))
+            return not (regular and all(map(is_missing, chosen))) and not is_damaged_row(
+                cells, self.used
+            )
         # A labelled figure after an empty line is a footer, unless the rows have such gaps too.
         gaps = bisect(self.skipped, self.last) - self.layout.start
         apart = self.last and number - self.last > 1 and not gaps
-        return bool(apart and not all(numbers) and is_label(cells[0]))
+        labelled = is_label(cells[0]) and (0 in self.layout.filled or not regular)
+        return bool(apart and labelled and not all(numbers))
 
     def _check_width(self, cells: list[str], number: int) -> None:
         """A row may lack or add trailing text. Any other difference could shift a number."""

@@ -20,6 +20,8 @@ from polyev.readers.text.layout import HEAD, find_layout
 from polyev.readers.text.rows import Rows
 
 FIRST_CHUNK, CHUNK = 2**18, 2**21
+# The characters kept from the end of the file, where totals would be.
+TAIL = 2**14
 # In a smaller file, importing Arrow would take longer than it saves.
 BULK_BYTES = 2**21
 
@@ -54,13 +56,13 @@ def read_table(head: str, text: TextIO, size: int, wanted: Wanted) -> Dataset:
     _settle_decimal_mark(rows, lines[layout.start :])
     rows.read(lines[layout.start :], layout.start + 1)
 
-    done, read = len(lines), len(head)
+    done, read, ending = len(lines), len(head), head[-TAIL:]
     while chunk := complete_line(text.read(CHUNK), text):
         done += _read_more(rows, chunk, done + 1, bulk=size > BULK_BYTES)
-        read += len(chunk)
+        read, ending = read + len(chunk), (ending + chunk[-TAIL:])[-TAIL:]
         check_row_count(len(rows.values[0]), "the table")
         advance("Reading", read / size)
-    rows.finish()
+    rows.check_for_summaries(lines[layout.start], ending.split("\n")[-13:-1], done)
 
     x, y, *sigma = (np.frombuffer(column) for column in rows.values)
     source = Source(unit="line", skipped=np.frombuffer(rows.skipped, np.int64))
@@ -74,8 +76,9 @@ def _read_more(rows: Rows, chunk: str, first: int, bulk: bool) -> int:
         marks = '."' if rows.separator == "," else ".,"
         if any(mark in chunk for mark in marks):
             # Text columns can have marks on every line, so only a sample is looked at.
-            marked = [line for line in chunk.split("\n") if marks[0] in line or marks[1] in line]
-            _settle_decimal_mark(rows, marked[:: 1 + len(marked) // HEAD])
+            lines = chunk.split("\n")
+            marked = [line for line in lines if marks[0] in line or marks[1] in line]
+            _settle_decimal_mark(rows, lines[:HEAD] + marked[:: 1 + len(marked) // HEAD])
     if bulk:
         from polyev.readers.text.bulk import read_chunk
 
