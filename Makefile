@@ -42,10 +42,11 @@ pictures: figures
 
 bench: .venv/.bench
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/api_speed.py
 
 simulate: .venv/.installed
 	$(BIN)/python benchmarks/selection.py
-	$(BIN)/python benchmarks/coverage.py
+	$(BIN)/python benchmarks/intervals.py
 
 clean:
 	rm -rf figures INPUT-report
