@@ -1,8 +1,8 @@
 """The entry point of the `polyev` process."""
 
+import atexit
 import gc
 import os
-import sys
 
 
 def main() -> None:
@@ -10,15 +10,17 @@ def main() -> None:
     # polyev threads its own blocks. BLAS threads would only slow the import of NumPy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing SciPy and matplotlib makes many objects and no garbage worth looking for.
-    gc.set_threshold(200_000, 20, 20)
+    gc.set_threshold(2_000_000)
     try:
         from polyev.cli.process import run
 
         status = run()
     except KeyboardInterrupt:
         status = 130
-    gc.freeze()  # nor need they be collected on the way out
-    sys.exit(status)
+    # Every file is closed and every stream flushed. Taking the libraries apart again, object by
+    # object, would add a twentieth to the run.
+    atexit._run_exitfuncs()
+    os._exit(status)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """What the figures hold. How they look is for eyes to judge."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 from conftest import DATA, curved
@@ -51,3 +53,13 @@ def test_a_second_run_gives_the_same_bytes(spawn, folder, kind):
         env = {"SOURCE_DATE_EPOCH": epoch, "PYTHONHASHSEED": epoch}
         spawn("evidence", DATA / "INPUT.mat", "-N", 500, "--plot", f"{name}.{kind}", env=env)
     assert (folder / f"a.{kind}").read_bytes() == (folder / f"b.{kind}").read_bytes()
+
+
+@pytest.mark.parametrize("command", ["loglik", "evidence", "predictive"])
+def test_titles_and_labels_neither_overlap_nor_leave_the_page(exercise, command):
+    options = {"evidence": {"n_draws": 500}, "predictive": {"at": [3, 9]}}.get(command, {})
+    drawn = polyev.figure(getattr(polyev, command)(exercise, **options))
+    drawn.draw_without_rendering()
+    boxes = [part.get_tightbbox() for part in (*drawn.axes, *drawn.legends, *drawn.texts)]
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+    assert all(drawn.bbox.padded(1).contains(*corner) for box in boxes for corner in box.corners())

@@ -69,7 +69,7 @@ def test_a_likelihood_that_does_not_rise():
 
 def test_data_that_no_polynomial_describes():
     text = paragraph(X, np.sin(60 * X) + curved(X))
-    assert text.startswith("No polynomial chosen here describes these data")
+    assert text.startswith("Even the winning polynomial does not describe these data")
     assert "best model" not in text
 
 

@@ -1,5 +1,6 @@
 """Runs one command over its inputs: load, call the API, show, save."""
 
+import gc
 import os
 import shlex
 import sys
@@ -102,6 +103,8 @@ class _Job:
                 rows.append(summary_row(result))
             self._warn(result, f"{display_name(path)}: ")
             self._save_figure(path, result)
+            if self.figures:
+                gc.collect(0)  # a figure is a cycle that holds megabytes
         if rows:
             from polyev.views.terminal import show_summary
 

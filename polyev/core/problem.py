@@ -13,7 +13,7 @@ from polyev.core.factorisation import Factorisation
 
 # Refining costs about five factorisations. Up to here nobody notices; past it only `loglik`, which
 # promises every digit of the coefficients, and nearly exact fits pay for it.
-REFINE_ROWS = 100_000
+REFINE_ROWS = 5000
 
 
 @dataclass(frozen=True, eq=False)

@@ -163,7 +163,15 @@ def predictive_table(result: Predictive) -> Table:
         for k in shown
     ]
     x, y = (re.sub(r"(\S{13})\S{4,}", r"\1...", name) for name in (source.x, source.y))
-    headers = [x, f"mean {y}", f"{level} lower", f"{level} upper", "sd", "curve sd", "plug-in sd"]
+    headers = [
+        x,
+        f"predicted {y}",
+        f"{level} lower",
+        f"{level} upper",
+        "sd",
+        "curve sd",
+        "plug-in sd",
+    ]
     return Table(headers, table, " ".join(filter(None, notes)))
 
 

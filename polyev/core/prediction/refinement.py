@@ -14,8 +14,8 @@ STENCIL = 6
 def on_grid(solve: Callable[[Integers], Floats], size: int, tolerance: float) -> Floats:
     """``solve(arange(size))`` on evenly spaced points, to `tolerance` of each width.
 
-    `solve` maps indices to the ends of intervals, (2, indices). Gaps between solved points are halved
-    until interpolation predicts the middle of each, and the rest is interpolated.
+    `solve` maps indices to the ends of intervals, (2, indices). Gaps between solved points are
+    halved until interpolation predicts the middle of each, and the rest is interpolated.
     """
     if size <= DIRECT:
         return solve(np.arange(size))

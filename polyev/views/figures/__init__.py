@@ -1,6 +1,7 @@
 """Figures, drawn without pyplot. Importing this package imports matplotlib."""
 
 import io
+from typing import Any
 
 from matplotlib.figure import Figure
 
@@ -36,6 +37,7 @@ def figure(result: Result) -> Figure:
 def render(drawn: Figure, kind: str) -> bytes:
     """The figure as png, svg or pdf."""
     buffer = io.BytesIO()
+    quick: dict[str, Any] = {"pil_kwargs": {"compress_level": 2}} if kind == "png" else {}
     with styled():
-        drawn.savefig(buffer, format=kind, metadata=_METADATA[kind])
+        drawn.savefig(buffer, format=kind, metadata=_METADATA[kind], **quick)
     return buffer.getvalue()

@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 
 from polyev.core.arrays import Floats
 from polyev.core.evidence import Evidence
-from polyev.views.figures.style import BLUE, GREY, ORANGE, PALE_BLUE, WIDTH, degree_axis
+from polyev.views.figures.style import BLUE, GREY, ORANGE, PALE_BLUE, canvas, degree_axis
 from polyev.views.formats import chance
 from polyev.views.sentences import fits_poorly
 
@@ -19,9 +19,8 @@ _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 def evidence_figure(result: Evidence) -> Figure:
     """Evidence on a linear axis, and below it the logs, which show what the bars cannot."""
-    # The margins are fixed, because a layout engine draws everything twice.
-    drawn = Figure(figsize=(WIDTH, 6.4))
-    bars, logs = drawn.add_axes((0.13, 0.45, 0.84, 0.44)), drawn.add_axes((0.13, 0.08, 0.84, 0.24))
+    drawn = canvas(6.4, top=0.7, gap=0.38)
+    bars, logs = drawn.subplots(2, height_ratios=(11, 6))
     best, degrees = result.ranked[0], [row.degree for row in result.degrees]
     converged = np.array([row.log_bayes_factor for row in result.degrees])
     sampled = np.array([r.sampled.log_evidence for r in result.degrees if r.sampled])
@@ -32,7 +31,7 @@ def evidence_figure(result: Evidence) -> Figure:
         degree_axis(axes, degrees)
     title = f"Degree {best.degree} has the highest evidence"
     title += ", but fits poorly" * fits_poorly(result)
-    drawn.text(0.13, 0.955, title, fontsize=13)
+    drawn.text(0.157, 0.955, title, fontsize=13)
     if result.n_draws:
         keys = [
             Patch(color=BLUE, label="converged"),
@@ -41,7 +40,7 @@ def evidence_figure(result: Evidence) -> Figure:
         failed = Line2D([], [], color=ORANGE, marker="x", ls="", mew=2, label="estimate collapsed")
         collapsed = any(row.sampled and row.sampled.collapsed for row in result.degrees)
         handles = [*keys, failed] if collapsed else keys
-        drawn.legend(handles=handles, loc=(0.12, 0.9), ncols=3, columnspacing=1.2)
+        drawn.legend(handles=handles, loc=(0.15, 0.9), ncols=3, columnspacing=1.2)
     return drawn
 
 

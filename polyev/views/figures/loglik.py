@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from polyev.core.loglik import DegreeFit, Loglik
-from polyev.views.figures.style import BLUE, RED, WIDTH, degree_axis
+from polyev.views.figures.style import BLUE, RED, canvas, degree_axis
 from polyev.views.formats import fixed
 
 # A close-up is added when the worst fits squeeze the rest into this share of the axis.
@@ -19,15 +19,15 @@ def loglik_figure(result: Loglik) -> Figure:
     depth = best.log_likelihood - min(row.log_likelihood for row in result.degrees)
     top = [r for r in result.degrees if best.log_likelihood - r.log_likelihood <= SQUEEZED * depth]
     close_up = len(top) > 2 and len({row.log_likelihood for row in top}) > 1
-    drawn = Figure(figsize=(WIDTH, 6.2 if close_up else 4.2), layout="constrained")
+    drawn = canvas(6.2 if close_up else 4.2)
     panels = drawn.subplots(1 + close_up, squeeze=False)[:, 0]
     for axes, rows in zip(panels, (result.degrees, top), strict=False):
         _line(axes, rows, best)
         degree_axis(axes, [row.degree for row in result.degrees])
-    curves = "the supplied coefficients" if result.supplied else "the least-squares fits"
+    curves = "supplied curves" if result.supplied else "least-squares fits"
     panels[0].set_title(f"Log-likelihood of {curves}: degree {best.degree} fits best", pad=16)
     if close_up:
-        panels[1].set_title("Close-up of the best fits")
+        panels[1].set_title("Close-up of the best fits", loc="center")
     return drawn
 
 

@@ -8,7 +8,7 @@ from polyev.core.arrays import Floats
 from polyev.core.errors import plural
 from polyev.core.prediction.predictive import Points, Predictive
 from polyev.views.figures.points import draw_points
-from polyev.views.figures.style import BLUE, GREY, ORANGE, RED, label
+from polyev.views.figures.style import BLUE, GREY, ORANGE, RED, canvas, label
 from polyev.views.sentences import percent
 
 ERROR_BARS = 15
@@ -16,26 +16,28 @@ ERROR_BARS = 15
 
 def predictive_figure(result: Predictive) -> Figure:
     """Four panels on shared axes."""
-    drawn = Figure(figsize=(8.6, 7.4), layout="constrained")
+    drawn = canvas(7.6, top=0.4, bottom=1.2, width=8.8, gap=0.16)
     panels = list(drawn.subplots(2, 2, sharex=True, sharey=True).flat)
     plugin, bayes, one, many = panels
     curve, data = result.outline, result.data
     degree = f"degree {result.plugin_degree}"
 
-    plugin.set_title(f"Plug-in, {degree}")
+    plugin.set_title(f"Plug-in, {degree}", loc="center")
     name = "plug-in ± residual sd"
     if np.isnan(curve.plugin_sd).all():
         name = "plug-in: no residual sd"
     _band(plugin, curve.x, curve.plugin_mean, curve.plugin_sd, ORANGE, name)
-    bayes.set_title(f"Posterior predictive, {'averaged' if result.degree is None else degree}")
+    bayes.set_title(
+        f"Posterior predictive, {'averaged' if result.degree is None else degree}", loc="center"
+    )
     _band(bayes, curve.x, curve.mean, curve.sd, BLUE, "mean ± predictive sd")
     interval = f"{percent(result.query.level)} of new readings"
     bayes.plot(curve.x, curve.lower, ":", color=BLUE, label=interval)
     bayes.plot(curve.x, curve.upper, ":", color=BLUE)
     _mark_questions(bayes, result)
-    one.set_title("The plug-in's one curve")
+    one.set_title("The plug-in's one curve", loc="center")
     one.plot(curve.x, curve.plugin_mean, color=ORANGE, linewidth=2)
-    many.set_title(f"{plural(len(curve.draws), 'curve')} from the posterior")
+    many.set_title(f"{plural(len(curve.draws), 'curve')} from the posterior", loc="center")
     if len(curve.draws):
         many.plot(curve.x, curve.draws.T, color=BLUE, linewidth=1, alpha=0.6)
 
@@ -45,7 +47,7 @@ def predictive_figure(result: Predictive) -> Figure:
         axes.set_xlabel(label(data.source.x))
     for axes in (plugin, one):
         axes.set_ylabel(label(data.source.y))
-    drawn.legend(loc="outside lower center", ncols=3 if result.query.at or result.inverse else 4)
+    drawn.legend(loc="lower center", ncols=3 if result.query.at or result.inverse else 4)
     return drawn
 
 

@@ -62,7 +62,10 @@ def blocks(report: Report, command: str | None) -> Iterator[Block]:
     yield Picture("loglik.png", "Log-likelihood against degree")
     yield tables.loglik_table(report.loglik)
     yield Heading("Support: the evidence")
-    yield sentences.evidence_verdict(evidence)
+    yield (
+        f"{sentences.evidence_verdict(evidence)} B is the ratio of two evidences. "
+        "Logs are natural, and a difference of 1 in them is called a nat."
+    )
     yield Picture("evidence.png", "Evidence against degree")
     yield tables.evidence_table(evidence)
 

@@ -55,7 +55,7 @@ def trend(loglik: Loglik) -> str:
 def _description(report: Report) -> str:
     """A warning up front, if the winner does not describe the data."""
     check = report.evidence.check
-    signs = ["the winner's residuals follow a pattern"] * check.structured
+    signs = ["its residuals follow a pattern"] * check.structured
     if check.misfit:
         signs.append(
             f"chi2 per degree of freedom is {significant(check.chi2_per_dof, 3)}, not near 1"
@@ -65,7 +65,7 @@ def _description(report: Report) -> str:
     if not signs:
         return ""
     within = "" if check.structured else " within the stated noise"
-    return f"No polynomial chosen here describes these data{within}: {listing(signs)}."
+    return f"Even the winning polynomial does not describe these data{within}: {listing(signs)}."
 
 
 def _winner(report: Report) -> str:
