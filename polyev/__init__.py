@@ -8,41 +8,21 @@
 Coefficients run from the constant up, and logs are natural.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
 
-__all__ = [
-    "DataError",
-    "Dataset",
-    "Evidence",
-    "Loglik",
-    "OptionError",
-    "PolyevError",
-    "Predictive",
-    "Report",
-    "dataset",
-    "evidence",
-    "figure",
-    "load",
-    "loglik",
-    "predictive",
-    "report",
-    "to_dict",
-    "write_report",
-]
-
 if TYPE_CHECKING:
-    from polyev.api import *
+    from polyev.api import *  # noqa: F403
 else:
 
     def __getattr__(name: str) -> object:
         # The API loads on first use, so that `polyev --help` does not wait for NumPy.
-        if name not in __all__:
+        api = import_module("polyev.api")
+        if name not in ("__all__", *api.__all__):
             raise AttributeError(f"module 'polyev' has no attribute {name!r}")
-        from polyev import api
-
         return getattr(api, name)
 
     def __dir__() -> list[str]:
-        return [*__all__, "__version__"]
+        return [*__getattr__("__all__"), "__version__"]

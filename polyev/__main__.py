@@ -9,6 +9,8 @@ def main() -> None:
     """Set the process up for a short run, and run the command line."""
     # polyev threads its own blocks. BLAS threads would only slow the import of NumPy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Arrow's own allocator reserves a gigabyte of addresses, which a cap on memory refuses.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Importing SciPy and matplotlib makes many objects and no garbage worth looking for.
     gc.set_threshold(2_000_000)
     try:

@@ -144,3 +144,18 @@ def test_help_opens_with_an_example(run, command):
     lines = [line.strip() for line in run(*command, "-h").stdout.splitlines() if line.strip()]
     assert lines[1].startswith("Example")
     assert lines[2].startswith(" ".join(["polyev", *command]))
+
+
+def test_a_table_too_wide_sheds_a_column_and_keeps_its_numbers_whole(run):
+    x = SPACINGS["unit"] * -1e15
+    save("d.csv", x, curved(x) * 1e-12)
+    lines = run("predictive", "d.csv", "--at", -1.234567890123e15, "--no-plot").stdout.splitlines()
+    assert max(map(len, lines)) <= 80
+    assert any("* -1.234567890123e+15" in line for line in lines)
+
+
+def test_a_fit_with_no_freedom_has_no_standard_errors(run, run_json):
+    save("d.csv", [0, 1], [1, 3])
+    args = "loglik", "d.csv", "--alpha", 1, "--max-degree", 1, "--no-plot"
+    assert run_json(*args)["degrees"][1]["standard_errors"] is None
+    assert run(*args).exit_code == 0

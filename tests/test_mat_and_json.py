@@ -147,7 +147,9 @@ def test_refuses_by_cause(read, name):
 def test_too_many_rows_are_refused_before_any_is_parsed(read, monkeypatch):
     for module in ("core.dataset", "readers.opening"):
         monkeypatch.setattr(f"polyev.{module}.MAX_ROWS", 100)
-    for content in ("1,oops\n" * 200, json.dumps({"x": ["oops"] * 200, "y": [1] * 200})):
+    monkeypatch.setattr("polyev.readers.opening.BLOCK", 64)
+    assert read(json.dumps({name: [1] * 100 for name in ("x", "y", "dy")})).n_points == 100
+    for content in ("1,oops\n" * 200, '{"x": [' + "?," * 100 + "?]}", "[" + '{"?"},' * 200):
         with pytest.raises(polyev.DataError, match="limit of 100 rows"):
             read(content)
 

@@ -12,7 +12,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from polyev import api
+import polyev.api as api
 from polyev.cli.destinations import STDOUT, figure_format, figure_targets, stem
 from polyev.cli.progress_bar import ProgressBar, progress_bar
 from polyev.core.analysis import Result

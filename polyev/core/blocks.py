@@ -41,7 +41,10 @@ def _in_threads(work: Callable[[slice], T], blocks: Iterator[slice], threads: in
     pending: deque[Future[T]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for block in blocks:
-            pending.append(pool.submit(work, block))
+            try:
+                pending.append(pool.submit(work, block))
+            except RuntimeError as error:  # no room for a thread's stack
+                raise MemoryError from error
             if len(pending) > 2 * threads:
                 yield pending.popleft().result()
         while pending:

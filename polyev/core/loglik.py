@@ -10,7 +10,7 @@ import numpy as np
 
 from polyev.core import exact
 from polyev.core.analysis import Analysis, Result
-from polyev.core.arrays import Floats
+from polyev.core.arrays import Decimals, Floats
 from polyev.core.equation import curve_slack, round_centre
 from polyev.core.errors import DataError
 from polyev.core.factorisation import Factorisation
@@ -121,7 +121,7 @@ def _least_squares(
         # Column k is the orthonormal polynomial of degree k, and each fit adds one to the last.
         terms = fit.basis.to_powers(top) @ inverse
         coefficients = exact.floats(np.cumsum(terms * target, axis=1))
-        errors = np.hypot.accumulate(exact.floats(terms), axis=1)
+        variances = np.cumsum(terms**2, axis=1)
         centred = None
         if centre is not None:
             terms = fit.basis.to_powers(top, centre) @ inverse
@@ -135,7 +135,12 @@ def _least_squares(
             coefficients[:size, degree],
             *criteria(fit, degree, rss),
             fit.is_rounding(rss),
-            standard_errors=None if sigma is None else sigma * np.abs(errors[:size, degree]),
+            standard_errors=None if sigma is None else _sds(sigma, variances[:size, degree]),
             centred_coefficients=None if centred is None else centred[:size, degree],
             loo_mse=float(loo[degree]) if math.isfinite(loo[degree]) else None,
         )
+
+
+def _sds(sigma: float, variances: Decimals) -> Floats:
+    with exact.precision(20):
+        return np.array([float(Decimal(sigma) * (+variance).sqrt()) for variance in variances])

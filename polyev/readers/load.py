@@ -91,7 +91,7 @@ def _read_points(
     variables = _read_variables(stream, bare_name="")
     if variables is not None:
         return variables.points(wanted, own_coefficients)
-    check_length(stream, b"\n\r", per_row=1)
+    check_length(stream, json=False)
     size = size_of(stream)
     with as_text(stream) as text:
         head = complete_line(text.read(FIRST_CHUNK), text).removeprefix("\ufeff")
@@ -121,7 +121,7 @@ def _read_variables(stream: BinaryIO, bare_name: str) -> Variables | None:
     with as_text(stream) as text:
         if not is_json(text.read(4096).removeprefix("\ufeff")):
             return None
-    check_length(stream, b",", per_row=2)
+    check_length(stream, json=True)
     with as_text(stream) as text:
         return read_json(text.read().removeprefix("\ufeff"), bare_name)
 

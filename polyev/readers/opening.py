@@ -41,6 +41,9 @@ def opened(path: str) -> Iterator[BinaryIO]:
     except DataError as error:
         error.path = error.path or display_name(path)
         raise
+    except MemoryError:
+        cause = "there is not enough memory to read it. Thin the data, or allow more memory."
+        raise DataError(cause, path=display_name(path)) from None
     except OSError as error:
         cause = f"cannot be read: {error.strerror or error}. Check the path and its permissions."
         raise DataError(cause, path=display_name(path)) from None
@@ -73,14 +76,23 @@ def size_of(stream: BinaryIO) -> int:
     return size
 
 
-def check_length(stream: BinaryIO, marks: bytes, per_row: int) -> None:
-    """Refuse text with too many rows before parsing any, going by the commonest of some bytes."""
-    if size_of(stream) >= 2 * per_row * MAX_ROWS:
-        counts = dict.fromkeys(marks, 0)
-        while block := stream.read(BLOCK):
-            counts = {mark: count + block.count(mark) for mark, count in counts.items()}
-            check_row_count((max(counts.values()) - 1) // per_row, "the file")
-        stream.seek(0)
+def check_length(stream: BinaryIO, json: bool) -> None:
+    """Refuse text with too many rows before parsing any.
+
+    The rows of a table are its lines. Those of JSON are its records, or the items of one list.
+    """
+    if size_of(stream) < 2 * MAX_ROWS:
+        return
+    counts, items = dict.fromkeys(b"}]" if json else b"\n\r", -1), 1
+    while block := stream.read(BLOCK):
+        counts = {mark: count + block.count(mark) for mark, count in counts.items()}
+        if json:
+            ends = [end for mark in b"[]{" if (end := block.find(mark)) >= 0]
+            items += block.count(b",", 0, min(ends, default=len(block)))
+        check_row_count(max(items, *counts.values()), "the file")
+        if json and ends:
+            items = 1 + block.count(b",", max(map(block.rfind, b"[]{")))
+    stream.seek(0)
 
 
 def format_of(head: bytes) -> str:

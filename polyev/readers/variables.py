@@ -133,7 +133,7 @@ class Variables:
 
     def _vector(self, value: Any, name: str) -> Floats:
         if isinstance(value, Unreadable):
-            raise DataError(f"{name} is {value.what}, which polyev cannot read: {value.remedy}.")
+            raise DataError(f"{name} is {value.what}. To use it, {value.remedy}.")
         if isinstance(value, np.ndarray):
             return as_vector(value, name)
         items = value if isinstance(value, list) else [value]

@@ -23,13 +23,17 @@ GRID_ROWS = 13
 
 @dataclass(frozen=True)
 class Table:
-    """Plain text in rows. The columns in `words` are set left, and row `best` stands out."""
+    """Plain text in rows. The columns in `words` are set left, and row `best` stands out.
+
+    The columns in `spare` may be left out, in that sequence, where there is no room.
+    """
 
     headers: Sequence[str]
     rows: Sequence[Sequence[str]]
     note: str = ""
     best: int | None = None
     words: tuple[int, ...] = ()
+    spare: tuple[int, ...] = ()
 
 
 def _starred(degree: int, best: int) -> str:
@@ -83,16 +87,16 @@ def coefficient_table(result: Loglik) -> Table:
 
 
 def _term(result: Loglik, row: DegreeFit, k: int, reaches: tuple[float, float]) -> list[str]:
-    assert row.standard_errors is not None
+    error = None if row.standard_errors is None else row.standard_errors[k]
     slack = result.slack(row) / (row.degree + 1)
 
     def digits(value: float, reach: float) -> str:
         if not value or not math.isfinite(value):
             return significant(value)
-        needed = math.log10(abs(value) / slack) + k * math.log10(reach)
+        needed = math.log10(abs(value)) - math.log10(slack) + k * math.log10(reach)
         return f"{value:.{min(max(math.ceil(needed) + 1, 3), 17)}g}"
 
-    cells = [digits(row.coefficients[k], reaches[0]), significant(row.standard_errors[k], 3)]
+    cells = [digits(row.coefficients[k], reaches[0]), significant(error, 3)]
     if row.centred_coefficients is not None:
         cells.append(digits(row.centred_coefficients[k], reaches[1]))
     return cells
@@ -116,7 +120,7 @@ def evidence_table(result: Evidence) -> Table:
         ]
         for row in result.degrees
     ]
-    return Table(headers, rows, " ".join(notes), result.degrees.index(result.ranked[0]))
+    return Table(headers, rows, " ".join(notes), result.degrees.index(result.ranked[0]), spare=(2,))
 
 
 def _probability(value: float) -> str:
@@ -172,7 +176,7 @@ def predictive_table(result: Predictive) -> Table:
         "curve sd",
         "plug-in sd",
     ]
-    return Table(headers, table, " ".join(filter(None, notes)))
+    return Table(headers, table, " ".join(filter(None, notes)), spare=(6, 5, 4))
 
 
 def _trimmed(number: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from rich import box
-from rich.console import Console
+from rich.console import Console, JustifyMethod
 from rich.table import Table as RichTable
 from rich.text import Text
 
@@ -17,6 +17,9 @@ from polyev.views import sentences, tables
 from polyev.views.equations import equation_lines
 from polyev.views.formats import printable
 from polyev.views.report.discussion import discussion
+
+# Spaces between columns.
+GAP = 2
 
 
 def show(result: Result) -> None:
@@ -84,24 +87,37 @@ def _say(console: Console, text: str, style: str = "") -> None:
 
 
 def _draw(console: Console, table: tables.Table) -> None:
-    """Headers and words wrap to fit. Numbers never do: a table too wide for them overflows."""
+    rows = [[Text(printable(cell)) for cell in row] for row in table.rows]
+    headers = [Text(printable(header)) for header in table.headers]
+    widths = _fit(table, headers, rows, console.width)
     drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
-    rows = [[printable(cell) for cell in row] for row in table.rows]
-    headers = [printable(header) for header in table.headers]
-    longest = [max(Text(row[k]).cell_len for row in rows) for k in range(len(headers))]
-    widths = [max(size, Text(name).cell_len) for size, name in zip(longest, headers, strict=True)]
-    if sum(widths) + 2 * len(widths) - 2 > console.width:
-        words = [max(Text(word).cell_len for word in name.split() or [""]) for name in headers]
-        widths = list(map(max, longest, words))
-        if 0 in table.words:
-            spare = console.width - sum(widths[1:]) - 2 * len(widths) + 2
-            widths[0] = min(widths[0], max(spare, 12))
-    for k, (name, width) in enumerate(zip(headers, widths, strict=True)):
-        justify = "left" if k in table.words else "right"
-        drawn.add_column(Text(name), justify=justify, width=width, overflow="fold")  # type: ignore[arg-type]
-    for k, row in enumerate(rows):
-        drawn.add_row(*map(Text, row), style="bold green" if k == table.best else None)
+    for k, width in widths.items():
+        justify: JustifyMethod = "left" if k in table.words else "right"
+        drawn.add_column(headers[k], justify=justify, width=width, overflow="fold")
+    for number, row in enumerate(rows):
+        drawn.add_row(*(row[k] for k in widths), style="bold green" * (number == table.best))
     console.print()
-    Console(width=sum(widths) + 2 * len(widths)).print(drawn)
+    Console(width=sum(widths.values()) + GAP * len(widths)).print(drawn)
     if table.note:
         _say(console, table.note, "dim")
+
+
+def _fit(
+    table: tables.Table, headers: list[Text], rows: list[list[Text]], room: int
+) -> dict[int, int]:
+    """The width of each column to show. Headers and words wrap to fit; numbers never do."""
+
+    def excess() -> int:
+        return sum(widths.values()) + GAP * (len(widths) - 1) - room
+
+    cells = [max(row[k].cell_len for row in rows) for k in range(len(headers))]
+    widths = {k: max(cells[k], header.cell_len) for k, header in enumerate(headers)}
+    if excess() > 0:
+        words = [max(word.cell_len for word in header.split(" ")) for header in headers]
+        widths = dict(enumerate(map(max, cells, words)))
+    for k in table.spare:
+        if excess() > 0:
+            del widths[k]
+    if excess() > 0 and 0 in table.words:
+        widths[0] = max(widths[0] - excess(), 12)
+    return widths
