@@ -18,6 +18,14 @@ MAT = DATA / "INPUT.mat"
 LONG = ["evidence", str(MAT), "-N", str(10**9), "--json"]
 
 
+@pytest.fixture(autouse=True)
+def _children_hear_ctrl_c():
+    """A job started in the background ignores Ctrl-C, and so would its children."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def on_terminal(args, env=None, interrupt_at=None):
     """What a command draws on a terminal, and its exit status."""
     ours, theirs = pty.openpty()

@@ -96,6 +96,7 @@ REFUSED = {
     "a name twice": ("x,y,y\n1,2,3\n", "y could be"),
     "header out of step": ("Data: y x\n1 2\n3 4\n", "--x 1 --y 2"),
     "header alone": ("x,y\n", "no rows of numbers"),
+    "UTF-16 with no mark": (ROWS.encode("utf-16-le"), "byte-order mark"),
     "empty": ("", "empty"),
     "workbook": (b"PK\x03\x04....", "workbook.*CSV"),
     "Octave text": ("# Created by Octave 7\n# name: x\n", "-v7"),
@@ -149,7 +150,7 @@ def test_sigma_sets_a_bad_error_column_aside(read):
     assert read("x,y,sigma\n1,2,0\n2,3,\n", errors=False).n_points == 2
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("name", ["T (°C)", "Größe – µm", "Länge"])
 def test_names_survive_their_encoding(read, encoding, name):
     assert read(f"{name},v\n{ROWS}".encode(encoding)).source.x == name

@@ -14,7 +14,8 @@ from polyev.core.limits import MAX_ROWS
 
 STDIN = "-"
 BLOCK = 2**22
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+# The first that can read a file is taken: a table has too few words to rank code pages by.
+ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 
 _OCTAVE = "In Octave, save it again with: save -v7 FILE.mat"
 _WORKBOOK = "Save the sheet as CSV, or unpack the archive."
@@ -123,12 +124,9 @@ def as_text(stream: BinaryIO) -> Iterator[io.TextIOWrapper]:
     if len(head) == 2**16:  # cut between characters
         head = head.rstrip(bytes(range(128, 256)))
     stream.seek(0)
-    matches = from_bytes(head, cp_isolation=ENCODINGS, threshold=10)
-    # A table has too few words to rank code pages by, and valid UTF-8 is never an accident.
-    guess = max(
-        matches, key=lambda m: m.encoding == "utf_8" and m.multi_byte_usage > 0, default=None
-    )
-    text = io.TextIOWrapper(stream, guess.encoding if guess else "latin_1", errors="replace")
+    readable = [m.encoding for m in from_bytes(head, cp_isolation=ENCODINGS, threshold=10)]
+    encoding = min(readable, key=ENCODINGS.index, default="latin_1")
+    text = io.TextIOWrapper(stream, encoding, errors="replace")
     try:
         yield text
     except UnicodeError:

@@ -39,7 +39,10 @@ def complete_line(chunk: str, text: TextIO) -> str:
 def to_lines(chunk: str, separator: str | None = None) -> tuple[list[str], str]:
     """The lines of a chunk, and their separator, which is found if it is not given."""
     if "\0" in chunk:
-        raise DataError("there are NUL bytes, so this is damaged or is not text. Export it as CSV.")
+        raise DataError(
+            "there are NUL bytes, so this is damaged, or is not text, or is UTF-16 with no "
+            "byte-order mark. Export it as CSV in UTF-8."
+        )
     lines = chunk.split("\n")[:-1]
     if separator is None:
         content = [line for line in lines[: 20 * HEAD] if not is_comment(line, ",")]
