@@ -219,3 +219,10 @@ def test_a_bad_row_deep_in_a_large_file_is_named(read, bad):
 @pytest.mark.usefixtures("in_bulk")
 def test_a_decimal_comma_that_comes_late(read):
     assert read("1;2\n" * 500 + "3;4,5\n").y[-1] == 4.5
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("padding", range(0, 12, 2))
+def test_a_long_file_may_be_sampled_in_the_middle_of_a_character(read, encoding, padding):
+    text = f"{' ' * padding}\n长度,v,note\n" + "1,2,长长长长\n" * 8000
+    assert read(text.encode(encoding)).source.x == "长度"

@@ -125,9 +125,7 @@ class _Job:
         written: list[Path] = []
         if isinstance(result, api.Report):
             written = api.write_report(result, self.folder, self._command_line())
-            self._saved(
-                f"{written[0]}, with {', '.join(file.name for file in written[1:3])} and figures"
-            )
+            self._saved(f"{written[0]}, with report.md, results.json and figures")
         if self.as_json:
             self._write(json_line(result, [str(file) for file in written]))
         self._save_figure(path, result)

@@ -8,7 +8,8 @@ import numpy as np
 
 from polyev.core.dataset import Source
 from polyev.core.errors import DataError
-from polyev.readers.variables import Tree, Variables, too_deep
+from polyev.readers.tree import Tree, too_deep
+from polyev.readers.variables import Variables
 
 _JSON_START = re.compile(r'\s*(```\w*\s*|//.*\n\s*)*(\{\s*(["\'}/]|\w+\s*:|$)|\[\s*([\[{\]]|$))')
 _NUMBER_LIST = re.compile(r"\s*\[[-+\d.eE,\s]*\]\s*")

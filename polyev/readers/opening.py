@@ -13,7 +13,7 @@ from polyev.core.errors import DataError
 from polyev.core.limits import MAX_ROWS
 
 STDIN = "-"
-BLOCK = 2**22
+BLOCK, SAMPLE = 2**22, 2**16
 # The first that can read a file is taken: a table has too few words to rank code pages by.
 ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 
@@ -120,9 +120,9 @@ def as_text(stream: BinaryIO) -> Iterator[io.TextIOWrapper]:
     from charset_normalizer import from_bytes
 
     stream.seek(0)
-    head = stream.read(2**16)
-    if len(head) == 2**16:  # cut between characters
-        head = head.rstrip(bytes(range(128, 256)))
+    head = stream.read(SAMPLE)
+    while len(head) > SAMPLE - 1000 and head[-1] > 127:  # cut between characters
+        head = head[:-2]
     stream.seek(0)
     readable = [m.encoding for m in from_bytes(head, cp_isolation=ENCODINGS, threshold=10)]
     encoding = min(readable, key=ENCODINGS.index, default="latin_1")

@@ -2,7 +2,7 @@
 
 from polyev.core.errors import DataError
 from polyev.core.limits import MAX_ROWS
-from polyev.readers.variables import Unreadable
+from polyev.readers.tree import Unreadable
 
 # Room for x, y and error bars at the limit. Each cell or field costs far more than a number does.
 MAX_NUMBERS = 3 * MAX_ROWS + 10**6

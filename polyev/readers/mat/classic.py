@@ -8,7 +8,7 @@ from scipy.io import matlab
 
 from polyev.readers.mat.budget import SPARSE_MATRIX, TOO_LARGE, Budget, TooLargeError, matlab_object
 from polyev.readers.mat.survey import survey
-from polyev.readers.variables import Tree, Unreadable
+from polyev.readers.tree import Tree, Unreadable
 
 
 def read_classic(stream: Any, v4: bool) -> Tree:

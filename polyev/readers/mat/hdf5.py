@@ -6,7 +6,7 @@ import h5py
 import numpy as np
 
 from polyev.readers.mat.budget import SPARSE_MATRIX, TOO_LARGE, Budget, TooLargeError, matlab_object
-from polyev.readers.variables import MAX_DEPTH, Tree, Unreadable, too_deep
+from polyev.readers.tree import MAX_DEPTH, Tree, Unreadable, too_deep
 
 
 def read_hdf5(stream: BinaryIO) -> Tree:

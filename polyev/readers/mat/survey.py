@@ -19,7 +19,7 @@ from polyev.readers.mat.budget import (
     matlab_object,
 )
 from polyev.readers.opening import size_of
-from polyev.readers.variables import MAX_DEPTH, Unreadable, too_deep
+from polyev.readers.tree import MAX_DEPTH, Unreadable, too_deep
 
 MATRIX, COMPRESSED = 14, 15
 DATA_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}

@@ -1,0 +1,57 @@
+"""Finds the coefficients among the variables of a MAT or JSON file."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from polyev.core.dataset import as_vector
+from polyev.readers.columns import Column, find
+from polyev.readers.layouts import Readings, from_matrix, from_rows
+from polyev.readers.terms import by_power, names_degree
+from polyev.readers.tree import Leaf, Tree, by_field, holds_vectors, is_nested, length, to_vector
+
+NAMES = ("b", "coefficients")
+_NUMBERED = re.compile(r"(?i)b_?\d+")
+
+
+def names_coefficients(name: str) -> bool:
+    """Whether a variable is called as coefficients are."""
+    return name.casefold() in NAMES or bool(_NUMBERED.fullmatch(name))
+
+
+def find_coefficients(among: Sequence[Leaf]) -> Readings | None:
+    """The ways to read `b`, else `coefficients`, else `b0`, `b1` and so on; None without any."""
+    columns = [Column(leaf.name, False, leaf.scope) for leaf in among]
+    for name in NAMES:
+        if (found := find(columns, name)) is not None:
+            return _readings(among[found].value, columns[found].path)
+    numbered = {leaf.name: leaf.value for leaf in among if _NUMBERED.fullmatch(leaf.name)}
+    return _fields(numbered, "b") if numbered else None
+
+
+def _readings(value: Any, name: str) -> Readings | None:
+    if isinstance(value, np.ndarray) and value.ndim == 2:
+        return from_matrix(as_vector(value.ravel(), name).reshape(value.shape))
+    if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
+        value = by_field(value)
+    if isinstance(value, dict):
+        return _fields({k: v for k, v in value.items() if not names_degree(k)}, name)
+    if isinstance(value, list) and len(value) == 1 and is_nested(value):
+        return _readings(value[0], name)
+    if isinstance(value, list) and is_nested(value):
+        return from_rows([to_vector(item, name) for item in value if length(item)])
+    return [[to_vector(value, name)]] if length(value) else None
+
+
+def _fields(fields: Tree, name: str) -> Readings | None:
+    """Named parts: all the vectors in one of them, a vector in each, or a number in each."""
+    values = list(fields.values())
+    nested = [value for value in values if isinstance(value, list) and holds_vectors(value)]
+    if len(nested) == 1:
+        return _readings(nested[0], name)
+    vectors = [to_vector(value, name) for value in values]
+    if vectors and all(len(vector) == 1 for vector in vectors):
+        return [[np.hstack(vectors)[by_power(list(fields))]]]
+    return [vectors]
