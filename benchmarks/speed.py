@@ -22,7 +22,7 @@ POLYEV = str(Path(sys.executable).with_name("polyev"))
 UNSET = ("PYTHONDONTWRITEBYTECODE", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OPENBLAS_NUM_THREADS")
 ENV = {name: value for name, value in os.environ.items() if name not in UNSET}
 # Pairs of runs are repeated for this many seconds, and at least three times.
-SECONDS = 8
+SECONDS = 12
 
 
 @dataclass
