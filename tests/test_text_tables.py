@@ -20,6 +20,8 @@ def each_row(template):
 
 CLEAN = {
     "no header": ROWS,
+    "space after commas": "x, y\n" + ROWS.replace(",", ", "),
+    "space before commas": ROWS.replace(",", " ,"),
     "y first": "Y,X\n" + each_row("{1},{0}"),
     "y first, with units": "y (V),x [s]\n" + each_row("{1},{0}"),
     "y first, in a comment": "# run 4\n# y x\n" + each_row("{1} {0}"),
@@ -137,6 +139,12 @@ def test_valid_utf8_is_read_as_utf8(read, name):
 
 def test_long_units_do_not_displace_the_names(read):
     assert read("t,v,sigma\nseconds,volts,volts\n1,2,3\n4,5,6\n", x=1, y=2).sigma.tolist() == [3, 6]
+
+
+@pytest.mark.parametrize("separator", [", ", " ,", " , ", "; ", " ;", " \t"])
+def test_spaces_round_a_separator_do_not_make_it_a_decimal_mark(read, separator):
+    data = read("".join(f"{k}{separator}{k + 10}\n" for k in range(1, 5)))
+    assert (data.x.tolist(), data.y.tolist()) == ([1, 2, 3, 4], [11, 12, 13, 14])
 
 
 def test_columns_by_name_or_number(read):

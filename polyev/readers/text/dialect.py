@@ -49,7 +49,7 @@ def is_comment(line: str, separator: str) -> bool:
 
 
 def find_separator(lines: Sequence[str]) -> str:
-    """The separator that turns the most characters of some lines into numbers."""
+    """The separator that turns the most digits of some lines into numbers."""
     rows = [
         line
         for line in lines
@@ -63,7 +63,7 @@ def find_separator(lines: Sequence[str]) -> str:
 
     def score(line: str, separator: str) -> int:
         cells = split(line, separator)
-        return sum(len("".join(c.split())) for c in cells if is_number(c)) * (len(cells) > 1)
+        return sum(sum(map(str.isdigit, c)) for c in cells if is_number(c)) * (len(cells) > 1)
 
     votes = dict.fromkeys(present, 0)
     for line in rows:
