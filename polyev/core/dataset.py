@@ -1,6 +1,6 @@
 """The points to be fitted, checked once whatever they came from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -47,9 +47,9 @@ class Source:
         """One row's place in words, such as ``line 14``."""
         return f"{self.unit} {self.lines(row)}"
 
-    def places(self, lines: Sequence[int]) -> str:
-        """Several places in words, such as ``lines 3 and 9``."""
-        return f"{self.unit}{'s' * (len(lines) != 1)} {listing(lines)}"
+    def places(self, rows: Integers) -> str:
+        """Several rows' places in words, such as ``lines 3 and 9``."""
+        return f"{self.unit}{'s' * (len(rows) != 1)} {listing(self.lines(rows).tolist())}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,11 +162,12 @@ def _drop_missing(
                 f"every row has a missing value, so none is left once {name} is read. "
                 f"Fill in the column, or {remedy}."
             )
-    dropped = source.lines(np.flatnonzero(missing))
+    rows = np.flatnonzero(missing)
+    dropped = source.lines(rows)
     lines = tuple(dropped.tolist())
     notice = Notice(
         "rows_dropped",
-        f"Dropped {plural(len(lines), 'row')} with a missing value: {source.places(lines)}.",
+        f"Dropped {plural(len(lines), 'row')} with a missing value: {source.places(rows)}.",
     )
     return [column[~missing] for column in columns], replace(
         source,

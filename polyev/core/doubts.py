@@ -61,7 +61,7 @@ def fit_doubts(analysis: Analysis, best: int, check: FitCheck) -> list[Notice]:
     if len(check.outliers):
         message = (
             f"The degree-{degree} fit misses {plural(len(check.outliers), 'point')} by far more "
-            f"than the rest: {source.places(source.lines(check.outliers).tolist())}. "
+            f"than the rest: {source.places(check.outliers)}. "
             "Check the data there; an outlier can change the best degree."
         )
         found.append(Notice("outliers", message))

@@ -42,7 +42,8 @@ def alternatives(analysis: Analysis, loglik: Loglik) -> Iterator[Alternative]:
     for word, factor in (("narrower", 1 / FACTOR), ("wider", FACTOR)):
         values = analysis.prior.widened(factor).log_evidence(degrees)[0]
         yield _winner(f"prior {FACTOR} times {word}", "width", degrees, values)
-    fitted = [k for k in degrees if k <= ceiling(analysis.fit, model.noise.sigma is None).degree]
+    most = ceiling(analysis.fit, model.noise.sigma is None).degree
+    fitted = [degree for degree in degrees if degree <= most]
     for prior in _other_priors(analysis, all_fitted=len(fitted) == len(degrees)):
         yield _winner(f"{prior.name} prior", "prior", degrees, prior.log_evidence(degrees)[0])
     if not fitted:

@@ -94,7 +94,7 @@ def _read_points(
     check_length(stream, json=False)
     size = size_of(stream)
     with as_text(stream) as text:
-        head = complete_line(text.read(FIRST_CHUNK), text).removeprefix("\ufeff")
+        head = complete_line(text.read(FIRST_CHUNK), text)
         return read_table(head, text, size, wanted), None
 
 
@@ -107,9 +107,7 @@ def _read_coefficients(stream: BinaryIO, descending: bool) -> Readings:
     if size_of(stream) > FIRST_CHUNK:
         raise DataError("this is far too long for coefficients. Give one row for each degree.")
     with as_text(stream) as text:
-        return read_coefficients(
-            complete_line(text.read(), text).removeprefix("\ufeff"), descending
-        )
+        return read_coefficients(complete_line(text.read(), text), descending)
 
 
 def _read_variables(stream: BinaryIO, bare_name: str) -> Variables | None:
@@ -119,11 +117,11 @@ def _read_variables(stream: BinaryIO, bare_name: str) -> Variables | None:
     if kind != "text":
         return _read_mat(stream, kind)
     with as_text(stream) as text:
-        if not is_json(text.read(4096).removeprefix("\ufeff")):
+        if not is_json(text.read(4096)):
             return None
     check_length(stream, json=True)
     with as_text(stream) as text:
-        return read_json(text.read().removeprefix("\ufeff"), bare_name)
+        return read_json(text.read(), bare_name)
 
 
 def _read_mat(stream: BinaryIO, kind: str) -> Variables:

@@ -116,7 +116,7 @@ def format_of(head: bytes) -> str:
 
 @contextmanager
 def as_text(stream: BinaryIO) -> Iterator[io.TextIOWrapper]:
-    """The stream as text with any line end turned into a newline."""
+    """The stream as text, without its byte-order mark and with any line end as a newline."""
     from charset_normalizer import from_bytes
 
     stream.seek(0)
@@ -126,7 +126,7 @@ def as_text(stream: BinaryIO) -> Iterator[io.TextIOWrapper]:
     stream.seek(0)
     readable = [m.encoding for m in from_bytes(head, cp_isolation=ENCODINGS, threshold=10)]
     encoding = min(readable, key=ENCODINGS.index, default="latin_1")
-    text = io.TextIOWrapper(stream, encoding, errors="replace")
+    text = io.TextIOWrapper(stream, encoding.replace("utf_8", "utf_8_sig"), errors="replace")
     try:
         yield text
     except UnicodeError:

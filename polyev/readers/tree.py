@@ -32,7 +32,7 @@ class Unreadable:
     """A variable that polyev cannot use. It matters only if it is needed."""
 
     what: str
-    remedy: str = "save x and y as plain numeric vectors"
+    remedy: str
 
 
 def too_deep() -> DataError:

@@ -27,15 +27,8 @@ def equation_lines(equation: Equation, source: Source) -> list[str]:
     """The equation, then centred where x is far from zero, then what its letters stand for."""
     x, y = symbols(source)
     lines = [_written(form, x, y) for form in (equation.plain, equation.centred) if form]
-    digits = (
-        max(
-            value.adjusted() - place + 1
-            for value, place in zip(equation.plain.coefficients, equation.plain.places, strict=True)
-            if value
-        )
-        if any(equation.plain.coefficients)
-        else 0
-    )
+    terms = zip(equation.plain.coefficients, equation.plain.places, strict=True)
+    digits = max((value.adjusted() - place + 1 for value, place in terms if value), default=0)
     if digits > FLOAT_DIGITS and equation.centred:
         lines = [lines[1], f"(In plain powers of {x} it would need {digits} digits.)"]
     elif digits > FLOAT_DIGITS:

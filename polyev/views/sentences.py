@@ -7,6 +7,7 @@ from polyev.core.evidence import Evidence
 from polyev.core.loglik import Loglik
 from polyev.core.prediction.inverse import Inverse, Solution
 from polyev.core.prediction.predictive import Predictive
+from polyev.core.sampling import MIN_EFFECTIVE
 from polyev.views.formats import chance, fixed, significant, to_within
 
 # Odds under 3 to 1 are "not worth more than a bare mention" (Kass and Raftery 1995).
@@ -124,7 +125,7 @@ def sampling_verdict(result: Evidence) -> str:
         return text
     text += (
         f" It has collapsed at {degrees_named([row.degree for row in collapsed])}, "
-        "where fewer than 10 draws carry the weight"
+        f"where fewer than {MIN_EFFECTIVE} draws carry the weight"
     )
     shortfall, degree = max(
         (row.log_evidence - row.sampled.log_evidence, row.degree)

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from polyev.core.arrays import Floats
+from polyev.core.arrays import Flags, Floats
 from polyev.core.evidence import Evidence
 from polyev.views.figures.style import BLUE, GREY, ORANGE, PALE_BLUE, canvas, degree_axis
 from polyev.views.formats import chance
@@ -25,8 +25,9 @@ def evidence_figure(result: Evidence) -> Figure:
     converged = np.array([row.log_bayes_factor for row in result.degrees])
     sampled = np.array([r.sampled.log_evidence for r in result.degrees if r.sampled])
     sampled -= best.log_evidence
-    _bars(bars, result, converged, sampled)
-    _logs(logs, result, converged, sampled)
+    failed = np.array([bool(row.sampled and row.sampled.collapsed) for row in result.degrees])
+    _bars(bars, result, converged, sampled, failed)
+    _logs(logs, result, converged, sampled, failed)
     for axes in (bars, logs):
         degree_axis(axes, degrees)
     title = f"Degree {best.degree} has the highest evidence"
@@ -37,14 +38,13 @@ def evidence_figure(result: Evidence) -> Figure:
             Patch(color=BLUE, label="converged"),
             Patch(fc="white", ec=ORANGE, hatch="////", label=f"{result.n_draws:,}-draw estimate"),
         ]
-        failed = Line2D([], [], color=ORANGE, marker="x", ls="", mew=2, label="estimate collapsed")
-        collapsed = any(row.sampled and row.sampled.collapsed for row in result.degrees)
-        handles = [*keys, failed] if collapsed else keys
+        cross = Line2D([], [], color=ORANGE, marker="x", ls="", mew=2, label="estimate collapsed")
+        handles = [*keys, cross] if failed.any() else keys
         drawn.legend(handles=handles, loc=(0.15, 0.9), ncols=3, columnspacing=1.2)
     return drawn
 
 
-def _bars(axes: Axes, result: Evidence, converged: Floats, sampled: Floats) -> None:
+def _bars(axes: Axes, result: Evidence, converged: Floats, sampled: Floats, failed: Flags) -> None:
     best, degrees = result.ranked[0], np.array([row.degree for row in result.degrees])
     log10 = best.log_evidence / math.log(10)
     if not result.model.absolute:
@@ -60,7 +60,6 @@ def _bars(axes: Axes, result: Evidence, converged: Floats, sampled: Floats) -> N
     if len(sampled):
         heights = height * np.exp(np.minimum(sampled, 20))
         axes.bar(degrees + offset, heights, width, color="white", ec=ORANGE, hatch="////")
-        failed = np.array([bool(row.sampled and row.sampled.collapsed) for row in result.degrees])
         marks = degrees[failed] + offset, heights[failed]
         axes.plot(*marks, "x", color=ORANGE, mew=2, clip_on=False, zorder=3)
         tallest = max(height, heights.max())
@@ -73,7 +72,7 @@ def _bars(axes: Axes, result: Evidence, converged: Floats, sampled: Floats) -> N
     axes.set_ylabel(name)
 
 
-def _logs(axes: Axes, result: Evidence, converged: Floats, sampled: Floats) -> None:
+def _logs(axes: Axes, result: Evidence, converged: Floats, sampled: Floats, failed: Flags) -> None:
     """Nats below the best, on a scale that is linear near zero and logarithmic far from it."""
 
     def squeeze(nats: Floats) -> Floats:
@@ -82,7 +81,6 @@ def _logs(axes: Axes, result: Evidence, converged: Floats, sampled: Floats) -> N
     degrees = np.array([row.degree for row in result.degrees])
     axes.plot(degrees, squeeze(converged), "o-", color=BLUE)
     if len(sampled):
-        failed = np.array([bool(row.sampled and row.sampled.collapsed) for row in result.degrees])
         depths = squeeze(sampled)
         axes.plot(degrees[~failed], depths[~failed], "s", mfc="none", mec=ORANGE, ms=10, mew=1.5)
         axes.plot(degrees[failed], depths[failed], "x", color=ORANGE, ms=8, mew=2)

@@ -121,5 +121,5 @@ def _fit_findings(evidence: Evidence) -> Iterator[str]:
             f"probability {chance(check.structure_tail)}, and the test asks for under 0.001."
         )
     for name, rows in (("Outlying", check.outliers), ("Dominating", check.dominating)):
-        places = source.places(source.lines(rows).tolist()) if len(rows) else "none found"
+        places = source.places(rows) if len(rows) else "none found"
         yield f"{name} points: {places}."

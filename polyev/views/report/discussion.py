@@ -5,11 +5,13 @@ from itertools import pairwise
 from polyev.core.errors import listing, plural
 from polyev.core.loglik import Loglik
 from polyev.core.report import Report
+from polyev.core.sensitivity import FACTOR
 from polyev.views.formats import chance, significant
 from polyev.views.sentences import (
     CLEAR,
     TIE,
     degrees_named,
+    evidence_verdict,
     fits_poorly,
     has_warning,
     is_near_tie,
@@ -71,7 +73,7 @@ def _description(report: Report) -> str:
 def _winner(report: Report) -> str:
     best, *rest = report.evidence.ranked
     if not rest:
-        return f"Only degree {best.degree} was weighed, so there is nothing to compare it with."
+        return evidence_verdict(report.evidence)
     first, second = chance(best.probability), chance(rest[0].probability)
     if is_near_tie(report.evidence):
         return (
@@ -140,7 +142,8 @@ def _robustness(report: Report) -> str:
     if any(row.kind == "width" for row in others):
         return f"The verdict does not survive a change in the prior's width: {dissent}."
     return (
-        f"The verdict survives a prior 3 times narrower or wider, but not every check: {dissent}."
+        f"The verdict survives a prior {FACTOR} times narrower or wider, "
+        f"but not every check: {dissent}."
     )
 
 
@@ -151,6 +154,6 @@ def _cautions(report: Report) -> list[str]:
         "best_at_max_degree": "The winner is the highest degree tried, so none above is ruled out.",
         "noise_too_large": "The stated noise is well above the scatter, which can hide real terms.",
         "data_used_twice": "Each box is centred on the fit, so the data are used twice.",
-        "outliers": f"Check {source.places(source.lines(outliers).tolist())}, far off the curve.",
+        "outliers": f"Check {source.places(outliers)}, far off the curve.",
     }
     return [text for code, text in cautions.items() if has_warning(report, code)]

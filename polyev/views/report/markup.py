@@ -11,18 +11,19 @@ from polyev.views.report.content import Block, Bullets, Heading, Picture, Verbat
 from polyev.views.tables import Table
 
 # What Markdown, GitHub's maths or an automatic link would act on.
-_ACTIVE = re.compile(r"[\\`*_\[\]<>|$&~#]|:(?=//)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )")
+_ACTIVE = re.compile(r"[\\`*_\[\]<>|$&~#]|:(?=//)|(?<=www)\.")
+# What would start a list or a rule at the head of a line.
+_OPENING = re.compile(r"^(?=[-+=])|^\d+(?=[.)] )")
+
+
+def escape_inline(text: str) -> str:
+    """Text that Markdown shows as it is, within a line."""
+    return _ACTIVE.sub(r"\\\g<0>", printable(text).strip())
 
 
 def escape(text: str) -> str:
-    """Text that Markdown shows as it is."""
-
-    def protect(match: re.Match[str]) -> str:
-        harmless = match[0] in ".)" and not re.fullmatch(r"\d+|.*www", text[: match.start()])
-        return match[0] if harmless else "\\" + match[0]
-
-    text = printable(text).strip()
-    return _ACTIVE.sub(protect, text)
+    """The same, for text that starts a line."""
+    return _OPENING.sub(r"\g<0>\\", escape_inline(text))
 
 
 def to_markdown(blocks: Iterable[Block]) -> str:
@@ -46,7 +47,7 @@ def _block(block: Block) -> str:
 
 def _table(table: Table) -> str:
     def cell(text: str, bold: bool) -> str:
-        text = escape(f"| {text}")[3:]  # inside a row, a leading minus starts no list
+        text = escape_inline(text)
         return f"**{text}**" if bold and text else text
 
     rows = [[cell(text, False) for text in table.headers]]
