@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Concatenate, Literal, ParamSpec, TypedDict, Ty
 import numpy as np
 from numpy.typing import ArrayLike
 
-from polyev.core.analysis import Analysis
-from polyev.core.coefficients import with_coefficients
-from polyev.core.dataset import Dataset, Source, as_vector, make_dataset
-from polyev.core.errors import DataError, OptionError, PolyevError
-from polyev.core.evidence import Evidence, weigh_degrees
-from polyev.core.limits import CURVES, LEVEL
-from polyev.core.loglik import Loglik, score_degrees
-from polyev.core.options import Options
-from polyev.core.prediction.predictive import Predictive, predict
-from polyev.core.prediction.query import Query
-from polyev.core.report import Report, analyse
+from polyev.base.errors import DataError, OptionError, PolyevError
+from polyev.base.limits import CURVES, LEVEL
+from polyev.data.coefficients import with_coefficients
+from polyev.data.dataset import Dataset, Source, as_vector, make_dataset
+from polyev.inference.analysis import Analysis
+from polyev.inference.options import Options
+from polyev.prediction.predictive import Predictive, predict
+from polyev.prediction.query import Query
 from polyev.readers.load import load
 from polyev.readers.opening import display_name
+from polyev.results.evidence import Evidence, weigh_degrees
+from polyev.results.loglik import Loglik, score_degrees
+from polyev.results.report import Report, analyse
 from polyev.views.json_output import to_dict
 from polyev.views.report.folder import write_report
 

@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from polyev import __version__
+from polyev.base.limits import CURVES, LEVEL
 from polyev.cli import options
-from polyev.core.limits import CURVES, LEVEL
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})

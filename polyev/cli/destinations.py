@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from polyev.core.errors import OptionError
+from polyev.base.errors import OptionError
 from polyev.readers.opening import STDIN
 
 STDOUT = Path("-")

@@ -13,13 +13,13 @@ import click
 from click.core import ParameterSource
 
 import polyev.api as api
+from polyev.base.errors import DataError, OptionError, PolyevError
+from polyev.base.progress import track
 from polyev.cli.destinations import STDOUT, figure_format, figure_targets, stem
 from polyev.cli.progress_bar import ProgressBar, progress_bar
-from polyev.core.analysis import Result
-from polyev.core.errors import DataError, OptionError, PolyevError
-from polyev.core.options import Options
-from polyev.core.prediction.query import Query
-from polyev.core.progress import track
+from polyev.inference.analysis import Result
+from polyev.inference.options import Options
+from polyev.prediction.query import Query
 from polyev.readers.opening import STDIN, display_name
 from polyev.views.formats import printable
 from polyev.views.json_output import json_line

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
-from polyev.core.limits import EXERCISE_SIGMA, MAX_DEGREE, PRIOR_WIDTHS
+from polyev.base.limits import EXERCISE_SIGMA, MAX_DEGREE, PRIOR_WIDTHS
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from polyev.core.dataset import Source
-from polyev.core.errors import DataError, listing
+from polyev.base.errors import DataError, listing
+from polyev.data.dataset import Source
 
 ERROR_NAMES = ("sigma", "sigma_y", "yerr", "y_err", "dy")
 

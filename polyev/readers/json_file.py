@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from polyev.core.dataset import Source
-from polyev.core.errors import DataError
+from polyev.base.errors import DataError
+from polyev.data.dataset import Source
 from polyev.readers.tree import Tree, too_deep
 from polyev.readers.variables import Variables
 

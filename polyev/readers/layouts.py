@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from polyev.core.arrays import Floats
-from polyev.core.errors import DataError
-from polyev.core.limits import MAX_DEGREE
+from polyev.base.arrays import Floats
+from polyev.base.errors import DataError
+from polyev.base.limits import MAX_DEGREE
 
 # Each way in which a source can be read as one vector per degree.
 Readings = list[list[Floats]]

@@ -5,9 +5,9 @@ import os
 from dataclasses import replace
 from typing import BinaryIO, cast
 
-from polyev.core.coefficients import with_coefficients
-from polyev.core.dataset import Dataset, Source
-from polyev.core.errors import DataError, OptionError
+from polyev.base.errors import DataError, OptionError
+from polyev.data.coefficients import with_coefficients
+from polyev.data.dataset import Dataset, Source
 from polyev.readers.columns import Wanted
 from polyev.readers.json_file import is_json, read_json
 from polyev.readers.layouts import Readings

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, cast
 
-from polyev.core.dataset import check_row_count
-from polyev.core.errors import DataError
-from polyev.core.limits import MAX_ROWS
+from polyev.base.errors import DataError
+from polyev.base.limits import MAX_ROWS
+from polyev.data.dataset import check_row_count
 
 STDIN = "-"
 BLOCK, SAMPLE = 2**22, 2**16

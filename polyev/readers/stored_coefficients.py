@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from polyev.core.dataset import as_vector
+from polyev.data.dataset import as_vector
 from polyev.readers.columns import Column, find
 from polyev.readers.layouts import Readings, from_matrix, from_rows
 from polyev.readers.terms import by_power, names_degree

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from polyev.core.errors import DataError, listing
+from polyev.base.errors import DataError, listing
 
 _WORDS = (
     r"\(?(const(ant)?|intercept|offset|bias)\)?",

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from polyev.core.arrays import Floats
-from polyev.core.dataset import Source, as_vector, check_row_count
-from polyev.core.errors import DataError
+from polyev.base.arrays import Floats
+from polyev.base.errors import DataError
+from polyev.data.dataset import Source, as_vector, check_row_count
 from polyev.readers.cells import parse_cell, why_not_a_number
 
 # A tree is a dict of arrays, lists, text, numbers, `Unreadable`s and further trees.

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from polyev.core.dataset import Dataset, Source, make_dataset
-from polyev.core.errors import DataError, Notice
-from polyev.core.limits import MAX_DEGREE
+from polyev.base.errors import DataError, Notice
+from polyev.base.limits import MAX_DEGREE
+from polyev.data.dataset import Dataset, Source, make_dataset
 from polyev.readers.cells import is_number
 from polyev.readers.columns import Choice, Column, Wanted, choose, describe
 from polyev.readers.layouts import Readings
@@ -45,7 +45,7 @@ class Variables:
                 f"Nothing is named x or y, so {source.x} is taken as x and {source.y} as y. "
                 "Give --x and --y to be sure."
             )
-            source = replace(source, notices=(Notice("columns_by_position", message),))
+            source = replace(source, notices=(Notice("columns_by_position", message=message),))
         data = make_dataset(x, y, sigma[0] if sigma else None, source)
         return data, self._beside(choice, len(x)) if coefficients else None
 

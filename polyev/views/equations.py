@@ -2,8 +2,8 @@
 
 import re
 
-from polyev.core.dataset import Source
-from polyev.core.equation import Equation, Expansion
+from polyev.data.dataset import Source
+from polyev.results.equation import Equation, Expansion
 from polyev.views.formats import literal, rounded
 
 # Past this, whoever types the equation into ordinary floats gets another curve.

@@ -3,7 +3,7 @@
 import math
 from decimal import Decimal
 
-from polyev.core import exact
+from polyev.numerics import exact
 
 
 def printable(text: str) -> str:

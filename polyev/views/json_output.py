@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from polyev.core.analysis import Result
-from polyev.core.evidence import Evidence
-from polyev.core.loglik import Loglik
-from polyev.core.prediction.predictive import Points, Predictive
-from polyev.core.progress import track
-from polyev.core.report import Report
+from polyev.base.progress import track
+from polyev.inference.analysis import Result
+from polyev.prediction.predictive import Points, Predictive
+from polyev.results.evidence import Evidence
+from polyev.results.loglik import Loglik
+from polyev.results.report import Report
 from polyev.views.report.discussion import discussion
 
 SCHEMA = 1

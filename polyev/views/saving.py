@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from polyev.core.errors import OptionError, PolyevError
+from polyev.base.errors import OptionError, PolyevError
 
 
 def check_targets(targets: Iterable[Path], inputs: Iterable[str | None]) -> None:

@@ -1,13 +1,13 @@
 """The settings and the verdicts, in words that the terminal and the report share."""
 
-from polyev.core.analysis import Model, Result
-from polyev.core.dataset import Dataset
-from polyev.core.errors import listing, plural
-from polyev.core.evidence import Evidence
-from polyev.core.loglik import Loglik
-from polyev.core.prediction.inverse import Inverse, Solution
-from polyev.core.prediction.predictive import Predictive
-from polyev.core.sampling import MIN_EFFECTIVE
+from polyev.base.errors import listing, plural
+from polyev.data.dataset import Dataset
+from polyev.inference.analysis import Model, Result
+from polyev.prediction.inverse import Inverse, Solution
+from polyev.prediction.predictive import Predictive
+from polyev.priors.sampling import MIN_EFFECTIVE
+from polyev.results.evidence import Evidence
+from polyev.results.loglik import Loglik
 from polyev.views.formats import chance, fixed, significant, to_within
 
 # Odds under 3 to 1 are "not worth more than a bare mention" (Kass and Raftery 1995).

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from polyev.core.dataset import Source
-from polyev.core.equation import Equation
-from polyev.core.evidence import DegreeEvidence, Evidence
-from polyev.core.loglik import DegreeFit, Loglik
-from polyev.core.prediction.predictive import Predictive
-from polyev.core.report import Report
+from polyev.data.dataset import Source
+from polyev.prediction.predictive import Predictive
+from polyev.results.equation import Equation
+from polyev.results.evidence import DegreeEvidence, Evidence
+from polyev.results.loglik import DegreeFit, Loglik
+from polyev.results.report import Report
 from polyev.views.equations import power, symbols
 from polyev.views.formats import fixed, from_log, literal, rounded, significant, to_within
 from polyev.views.sentences import error_bar_note, input_name, percent

@@ -8,11 +8,11 @@ from rich.console import Console, JustifyMethod
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from polyev.core.analysis import Result
-from polyev.core.evidence import Evidence
-from polyev.core.loglik import Loglik
-from polyev.core.prediction.predictive import Predictive
-from polyev.core.report import Report
+from polyev.inference.analysis import Result
+from polyev.prediction.predictive import Predictive
+from polyev.results.evidence import Evidence
+from polyev.results.loglik import Loglik
+from polyev.results.report import Report
 from polyev.views import sentences, tables
 from polyev.views.equations import equation_lines
 from polyev.views.formats import printable

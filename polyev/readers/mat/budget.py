@@ -1,7 +1,7 @@
 """Keeps count of what a MAT file would unpack to, so that it is refused before it is unpacked."""
 
-from polyev.core.errors import DataError
-from polyev.core.limits import MAX_ROWS
+from polyev.base.errors import DataError
+from polyev.base.limits import MAX_ROWS
 from polyev.readers.tree import Unreadable
 
 # Room for x, y and error bars at the limit. Each cell or field costs far more than a number does.

@@ -5,8 +5,8 @@ import re
 
 import numpy as np
 
-from polyev.core.arrays import Floats
-from polyev.core.errors import DataError
+from polyev.base.arrays import Floats
+from polyev.base.errors import DataError
 from polyev.readers.cells import is_number, parse_cell, resembles_number, why_not_a_number
 from polyev.readers.layouts import Readings, from_matrix, with_degrees
 from polyev.readers.terms import by_power, names_degree, power_of

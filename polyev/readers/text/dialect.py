@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Sequence
 
-from polyev.core.errors import DataError
+from polyev.base.errors import DataError
 from polyev.readers.cells import is_missing, is_number
 
 SPACES = " "

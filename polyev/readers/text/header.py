@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from polyev.core.errors import DataError, plural
+from polyev.base.errors import DataError, plural
 from polyev.readers.columns import ERROR_NAMES, Wanted, bare
 from polyev.readers.text.dialect import SPACES, is_blank, is_comment, split
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from polyev.core.errors import DataError
+from polyev.base.errors import DataError
 from polyev.readers.cells import (
     is_damaged_row,
     is_date,

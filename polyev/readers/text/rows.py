@@ -6,7 +6,7 @@ from array import array
 from bisect import bisect
 from collections.abc import Sequence
 
-from polyev.core.errors import DataError, plural
+from polyev.base.errors import DataError, plural
 from polyev.readers.cells import (
     is_damaged_row,
     is_label,

@@ -5,9 +5,9 @@ from typing import TextIO
 
 import numpy as np
 
-from polyev.core.dataset import Dataset, Source, check_row_count, make_dataset
-from polyev.core.errors import DataError
-from polyev.core.progress import advance
+from polyev.base.errors import DataError
+from polyev.base.progress import advance
+from polyev.data.dataset import Dataset, Source, check_row_count, make_dataset
 from polyev.readers.columns import Wanted, choose
 from polyev.readers.text.dialect import (
     find_separator,

@@ -5,10 +5,10 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from polyev.core.analysis import Result
-from polyev.core.evidence import Evidence
-from polyev.core.loglik import Loglik
-from polyev.core.prediction.predictive import Predictive
+from polyev.inference.analysis import Result
+from polyev.prediction.predictive import Predictive
+from polyev.results.evidence import Evidence
+from polyev.results.loglik import Loglik
 from polyev.views.figures.evidence import evidence_figure
 from polyev.views.figures.loglik import loglik_figure
 from polyev.views.figures.predictive import predictive_figure

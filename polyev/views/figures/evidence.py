@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from polyev.core.arrays import Flags, Floats
-from polyev.core.evidence import Evidence
+from polyev.base.arrays import Flags, Floats
+from polyev.results.evidence import Evidence
 from polyev.views.figures.style import BLUE, GREY, ORANGE, PALE_BLUE, canvas, degree_axis
 from polyev.views.formats import chance
 from polyev.views.sentences import fits_poorly

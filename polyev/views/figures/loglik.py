@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from polyev.core.loglik import DegreeFit, Loglik
+from polyev.results.loglik import DegreeFit, Loglik
 from polyev.views.figures.style import BLUE, RED, canvas, degree_axis
 from polyev.views.formats import fixed
 

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from polyev.core.arrays import Floats
+from polyev.base.arrays import Floats
 
 CIRCLES = 2000
 ERROR_BARS = 100

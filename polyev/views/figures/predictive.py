@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from polyev.core.arrays import Floats
-from polyev.core.errors import plural
-from polyev.core.prediction.predictive import Points, Predictive
+from polyev.base.arrays import Floats
+from polyev.base.errors import plural
+from polyev.prediction.predictive import Points, Predictive
 from polyev.views.figures.points import draw_points
 from polyev.views.figures.style import BLUE, GREY, ORANGE, RED, canvas, label
 from polyev.views.sentences import percent

@@ -2,7 +2,7 @@
 
 from matplotlib.figure import Figure
 
-from polyev.core.evidence import Evidence
+from polyev.results.evidence import Evidence
 from polyev.views.figures.points import draw_points
 from polyev.views.figures.style import BLUE, RED, canvas, label, styled
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from polyev import __version__
-from polyev.core.errors import plural
-from polyev.core.evidence import Evidence
-from polyev.core.report import Report
+from polyev.base.errors import plural
+from polyev.results.evidence import Evidence
+from polyev.results.report import Report
 from polyev.views import sentences, tables
 from polyev.views.equations import equation_lines
 from polyev.views.formats import chance, significant

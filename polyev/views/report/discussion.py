@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
-from polyev.core.errors import listing, plural
-from polyev.core.loglik import Loglik
-from polyev.core.report import Report
-from polyev.core.sensitivity import FACTOR
+from polyev.base.errors import listing, plural
+from polyev.checks.sensitivity import FACTOR
+from polyev.results.loglik import Loglik
+from polyev.results.report import Report
 from polyev.views.formats import chance, significant
 from polyev.views.sentences import (
     CLEAR,

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from polyev.core.errors import PolyevError
-from polyev.core.progress import track
-from polyev.core.report import Report
+from polyev.base.errors import PolyevError
+from polyev.base.progress import track
+from polyev.results.report import Report
 from polyev.views.json_output import json_line
 from polyev.views.report.content import blocks, title
 from polyev.views.report.markup import to_html, to_markdown

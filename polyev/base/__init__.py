@@ -1,0 +1,1 @@
+"""What every layer shares: array types, limits, errors, progress and threads."""

@@ -1,0 +1,1 @@
+"""Checks of a fit: residuals, influence, sensitivity and warnings."""

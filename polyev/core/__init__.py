@@ -1,1 +1,0 @@
-"""The maths. Arrays go in and frozen dataclasses come out; nothing here prints or opens files."""

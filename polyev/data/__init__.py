@@ -1,0 +1,1 @@
+"""The dataset, and what is done to it before fitting."""

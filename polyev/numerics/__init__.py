@@ -1,0 +1,1 @@
+"""The linear algebra: bases, whitening, factorisation and the box integral."""

@@ -1,0 +1,118 @@
+"""A polynomial basis that is well conditioned on the data, however their x are spaced.
+
+N₀ = 1 and N_{k+1}(x) = N_k(x) · (x − node_k) · scale_k: a Newton basis. Each node is the point at
+which the weighted N_k is largest (a Leja sequence), which amounts to Gaussian elimination with
+partial pivoting on the Vandermonde matrix. A value of N_k is a product of differences, so it keeps
+its relative accuracy for timestamps, for log-spaced x and far outside the data alike.
+"""
+
+import math
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+
+from polyev.base.arrays import Decimals, Floats
+from polyev.numerics import exact
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """The basis polynomials N₀ to N_degree.
+
+    Attributes
+    ----------
+    nodes, scales : (degree,)
+        The scales are powers of two, so that they round nothing.
+    low, high
+        The range of the data's x.
+    supported
+        The highest degree that the x values can tell from the ones below.
+    """
+
+    nodes: Floats
+    scales: Floats
+    low: float
+    high: float
+    supported: int
+
+    @property
+    def degree(self) -> int:
+        return len(self.nodes)
+
+    def fill(self, out: Floats, x: Floats, weights: Floats | float = 1.0) -> Floats:
+        """Write weights · N_k(x) into each row k of `out`, and return it."""
+        out[0] = weights
+        np.subtract(x, self.nodes[: len(out) - 1, None], out=out[1:])
+        out[1:] *= self.scales[: len(out) - 1, None]
+        for k in range(1, len(out)):
+            out[k] *= out[k - 1]
+        return out
+
+    def values(self, x: Floats, degree: int, weights: Floats | float = 1.0) -> Floats:
+        """weights · N_k(x), with shape (degree + 1, len(x))."""
+        return self.fill(np.empty((degree + 1, len(x))), x, weights)
+
+    def evaluate(self, coefficients: Floats, x: Floats) -> Floats:
+        """The polynomial with these coefficients in this basis, by nested multiplication."""
+        total = np.full(np.shape(x), coefficients[-1])
+        for k in range(len(coefficients) - 2, -1, -1):
+            total *= (x - self.nodes[k]) * self.scales[k]
+            total += coefficients[k]
+        return total
+
+    def digits(self, degree: int) -> int:
+        """Enough digits to square the change to powers of x and still keep 50."""
+        reach = abs(math.log10(max(abs(self.low), abs(self.high)) or 1))
+        steps = float(np.abs(np.log10(self.scales[:degree])).sum())
+        return 50 + 2 * math.ceil(degree * reach + steps)
+
+    def to_powers(self, degree: int, origin: Decimal = Decimal(0)) -> Decimals:
+        """The matrix whose column k is N_k in powers of (x − origin)."""
+        matrix = exact.zeros(degree + 1, degree + 1)
+        matrix[0, 0] = Decimal(1)
+        for k in range(degree):
+            scaled = matrix[: k + 1, k] * Decimal(self.scales[k])
+            matrix[1 : k + 2, k + 1] = scaled
+            matrix[: k + 1, k + 1] -= scaled * (Decimal(self.nodes[k]) - origin)
+        return matrix
+
+    def from_powers(self, degree: int) -> Decimals:
+        """The matrix whose column k is x^k in this basis."""
+        nodes, scales = exact.decimals(self.nodes), exact.decimals(self.scales)
+        matrix = exact.zeros(degree + 1, degree + 1)
+        matrix[0, 0] = Decimal(1)
+        for k in range(degree):
+            matrix[1 : k + 2, k + 1] = matrix[: k + 1, k] / scales[: k + 1]
+            matrix[: k + 1, k + 1] += matrix[: k + 1, k] * nodes[: k + 1]
+        return matrix
+
+
+def leja_basis(x: Floats, weights: Floats | float, degree: int) -> Basis:
+    """The basis up to `degree` for points at `x`. Past the distinct x it is zero on the data."""
+    low, high = float(x.min()), float(x.max())
+    nodes = np.full(degree + 1, low)
+    scales = np.full(degree, _scale_for(high - low or abs(high) or 1.0))
+    size = np.broadcast_to(weights / np.max(weights), x.shape).copy()
+    nodes[0] = x[size.argmax()]
+    found = 0
+    while found < degree:
+        size *= np.abs(x - nodes[found])
+        row = size.argmax()
+        if not size[row]:
+            break
+        scales[found] = _scale_for(size[row])
+        size *= scales[found]
+        found += 1
+        nodes[found] = x[row]
+    # Two x that differ by rounding alone, such as 0.3 and 0.1 + 0.2, are one x measured twice.
+    blur = min(2.0**-50 * max(abs(low), abs(high)), 1e-9 * (high - low))
+    gaps = np.abs(nodes[: found + 1, None] - nodes[: found + 1])
+    blurred = np.tril(gaps <= blur, -1).any(axis=1)
+    supported = int(blurred.argmax()) - 1 if blurred.any() else found
+    return Basis(nodes[:-1], scales, low, high, supported)
+
+
+def _scale_for(size: float) -> float:
+    """The power of two that brings `size` into [1/2, 1)."""
+    return math.ldexp(1.0, min(-math.frexp(size)[1], 1000))

@@ -1,0 +1,106 @@
+"""The exercise's prior: each coefficient is Uniform(b_k − h, b_k + h), and the noise is known.
+
+With β = b + h·u the log-likelihood is quadratic in u, so the evidence is the mean of a Gaussian
+over the cube [−1, 1]^d, which `polyev.numerics.integral` computes.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from polyev.base.arrays import Decimals, Floats
+from polyev.base.progress import track
+from polyev.numerics import exact
+from polyev.priors.base import DrawablePrior, Quadratic
+from polyev.priors.posterior import Cloud, Posterior, flat_posterior
+from polyev.priors.problem import INTEGRAL, POSTERIOR, Problem, misfit
+
+if TYPE_CHECKING:
+    from polyev.numerics.integral.sampler import Sampler
+
+
+@dataclass(frozen=True, eq=False)
+class _Cube:
+    """Coefficients in the basis are ``centre + axes @ u``; the rest is as in `Quadratic`."""
+
+    centre: Decimals
+    axes: Decimals
+    slope: Decimals
+    gap: Decimals
+    level: float
+
+
+class Box(DrawablePrior):
+    """A box round the supplied coefficients, or else round the least-squares fit."""
+
+    name = "box"
+    uniform = True
+
+    def __init__(self, problem: Problem, width: float) -> None:
+        super().__init__(problem, width)
+        assert problem.fit.noise.sigma is not None
+        self._sigma = problem.fit.noise.sigma
+        self._cubes: dict[int, _Cube] = {}
+        self._samplers: dict[int, Sampler] = {}
+
+    def _cube(self, degree: int) -> _Cube:
+        if degree not in self._cubes:
+            problem, fit = self.problem, self.problem.sharpest
+            if problem.data.coefficients:
+                centre = problem.supplied(degree)
+            else:
+                centre = flat_posterior(fit, degree).centre
+            with exact.precision(fit.basis.digits(degree)):
+                upper, target, rest = fit.system(degree)
+                axes = fit.basis.from_powers(degree) * exact.decimals(self.width)
+                sigma = Decimal(self._sigma)
+                slope, gap = upper @ axes / sigma, (target - upper @ centre) / sigma
+            level = fit.noise.log_likelihood(float(rest), fit.n_points)
+            self._cubes[degree] = _Cube(centre, axes, slope, gap, level)
+        return self._cubes[degree]
+
+    def _sampler(self, degree: int) -> "Sampler":
+        from polyev.numerics.integral.sampler import build_sampler  # imports SciPy
+
+        if degree not in self._samplers:
+            cube = self._cube(degree)
+            self._samplers[degree] = build_sampler(cube.slope, cube.gap)
+        return self._samplers[degree]
+
+    def log_evidence(self, degrees: Sequence[int]) -> tuple[Floats, Floats]:
+        values, errors = np.empty((2, len(degrees)))
+        for row, degree in enumerate(track(degrees, len(degrees), "Integrating")):
+            generator = self.problem.generator(INTEGRAL, degree)
+            log_mean, errors[row] = self._sampler(degree).integrate(generator)
+            values[row] = self._cube(degree).level + log_mean
+        return values, errors
+
+    def strain(self, degree: int) -> float:
+        cube, fit = self._cube(degree), self.problem.sharpest
+        sampler = self._sampler(degree)
+        with exact.precision(sampler.digits + fit.basis.digits(degree)):
+            held = cube.centre + cube.axes @ sampler.mean
+        return misfit(fit, held) - float(fit.rss[min(degree, fit.supported)])
+
+    def posterior(self, degree: int) -> Posterior:
+        cube, sampler = self._cube(degree), self._sampler(degree)
+        steps, weights = sampler.cloud(self.problem.generator(POSTERIOR, degree))
+        mean = steps @ weights
+        steps -= mean[:, None]
+        variances, directions = np.linalg.eigh((steps * weights) @ steps.T)
+        sds = np.sqrt(np.maximum(variances, 1e-12))
+        with exact.precision(sampler.digits + self.problem.fit.basis.digits(degree)):
+            root = cube.axes @ sampler.root
+            centre = cube.centre + cube.axes @ sampler.mean + root @ exact.decimals(mean)
+            spread = root @ exact.decimals(directions * sds)
+        cloud = Cloud((directions / sds).T @ steps, weights)
+        return Posterior(self.problem.fit.basis, centre, spread, self._sigma, cloud=cloud)
+
+    def quadratic(self, degree: int) -> Quadratic:
+        cube = self._cube(degree)
+        with exact.precision(50):  # u = 2·draw − 1
+            slope, gap = 2 * cube.slope, cube.gap + cube.slope.sum(axis=1)
+        return Quadratic(exact.floats(slope), exact.floats(gap), cube.level)

@@ -1,0 +1,1 @@
+"""What each command reads from a fit, as one frozen dataclass each."""
