@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 POLYEV := $(BIN)/polyev
-SOURCE := $(shell find polyev -name '*.py' -o -name '*.css')
+SOURCE := $(shell find polyev -name '*.py' -o -name '*.html')
 
 .PHONY: demo test lint figures report data bench simulate pictures clean
 .DELETE_ON_ERROR:

@@ -1,8 +1,8 @@
 """The entry point of the `polyev` process."""
 
-import atexit
 import gc
 import os
+import sys
 
 
 def main() -> None:
@@ -19,10 +19,9 @@ def main() -> None:
         status = run()
     except KeyboardInterrupt:
         status = 130
-    # Every file is closed and every stream flushed. Taking the libraries apart again, object by
-    # object, would add a twentieth to the run.
-    atexit._run_exitfuncs()
-    os._exit(status)
+    # Taking the libraries apart again, object by object, would add a twentieth to the run.
+    gc.freeze()
+    sys.exit(status)
 
 
 if __name__ == "__main__":

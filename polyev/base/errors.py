@@ -6,11 +6,24 @@ from typing import Any
 
 
 class PolyevError(ValueError):
-    """A refusal whose message gives the cause and the remedy."""
+    """A refusal whose message gives the cause and the remedy.
+
+    Examples
+    --------
+    >>> issubclass(polyev.DataError, polyev.PolyevError)
+    True
+    """
 
 
 class OptionError(PolyevError):
-    """The options are out of range or contradict each other."""
+    """The options are out of range or contradict each other.
+
+    Examples
+    --------
+    >>> polyev.fit(polyev.load("data/INPUT.mat"), max_degree=99)
+    Traceback (most recent call last):
+    polyev.base.errors.OptionError: --max-degree must be a whole number from 0 to 30, not 99.
+    """
 
 
 class DataError(PolyevError):
@@ -22,6 +35,12 @@ class DataError(PolyevError):
         Where in the file, such as ``line 14``, or None for the file as a whole.
     path
         The file at fault, filled in by whoever knows it.
+
+    Examples
+    --------
+    >>> polyev.dataset([1, 2, 3], [1, 2])
+    Traceback (most recent call last):
+    polyev.base.errors.DataError: x has 3 values but y has 2. Give one of each for every point.
     """
 
     def __init__(self, cause: str, place: str | None = None, path: str | None = None) -> None:

@@ -13,11 +13,3 @@ MAX_MAGNITUDE = 1e70
 EXERCISE_SIGMA = 5.0
 LEVEL = 0.95
 CURVES = 10
-
-# Each prior, the option that sets its width, and that option's default.
-PRIOR_WIDTHS = {
-    "cauchy": ("scale", 2.0),
-    "jzs": ("scale", 1.0),
-    "gaussian": ("alpha", 0.001),
-    "box": ("half_width", 0.5),
-}

@@ -14,12 +14,16 @@ MASKED = 3
 
 
 def name_points(
-    fit: Factorisation, degree: int, rows: Integers, residual: Floats, leverage: Floats
+    fit: Factorisation, degree: int, rows: Integers, residual: Floats, q: Floats
 ) -> tuple[Integers, Integers]:
-    """The outlying and the dominating among some rows, each with the most extreme first."""
+    """The outlying and the dominating among some rows, each with the most extreme first.
+
+    `residual` : (rows,) is whitened, and `q` : (degree + 1, rows) is the orthonormal design.
+    """
     if not len(rows):
         return rows, rows
-    rss, dof = float(fit.rss[degree]), fit.n_points - degree - 1
+    rss, dof = float(fit.rss[degree]), fit.dof(degree)
+    leverage = np.einsum("ij,ij->j", q, q)
     share = _share(residual, leverage, rss)
     ranked = np.argsort(-share)
     studentised = _studentised(share[ranked], dof)
@@ -27,7 +31,8 @@ def name_points(
     outliers = rows[ranked[beyond]]
     if len(outliers) < MASKED and dof >= 6:
         worst = ranked[: 4 * MASKED]
-        outliers = max(outliers, _unmask(fit, degree, rows[worst], residual[worst]), key=len)
+        unmasked = rows[worst[_unmask(fit, degree, residual[worst], q[:, worst])]]
+        outliers = max(outliers, unmasked, key=len)
     cook = dof * share * leverage / np.maximum(1 - leverage, 1e-9) / (degree + 1)
     dominant = (leverage > TOTAL_LEVERAGE) | (leverage > STRONG_LEVERAGE) & (cook > COOK)
     return outliers, rows[dominant][np.argsort(-cook[dominant])]
@@ -42,13 +47,12 @@ def _studentised(share: Floats, dof: int) -> Floats:
     return np.sqrt((dof - 1) * share / (1 - share))
 
 
-def _unmask(fit: Factorisation, degree: int, rows: Integers, residual: Floats) -> Integers:
+def _unmask(fit: Factorisation, degree: int, residual: Floats, q: Floats) -> list[int]:
     """Take out the worst point, update the fit, and repeat (after Rosner 1983)."""
-    rss, dof = float(fit.rss[degree]), fit.n_points - degree - 1
-    q = fit.orthonormal(rows, degree)[0]
+    rss, dof = float(fit.rss[degree]), fit.dof(degree)
     hat, count = q.T @ q, 0
     taken: list[int] = []
-    for step in range(min(MASKED, dof // 3, len(rows))):
+    for step in range(min(MASKED, dof // 3, len(residual))):
         share = _share(residual, np.diag(hat), rss)
         share[taken] = 0
         worst = int(share.argmax())
@@ -62,4 +66,4 @@ def _unmask(fit: Factorisation, degree: int, rows: Integers, residual: Floats) -
             break
         pull = hat[worst] / max(1 - hat[worst, worst], 1e-9)
         residual, hat = residual + pull * residual[worst], hat + np.outer(pull, hat[worst])
-    return rows[taken[:count]]
+    return taken[:count]

@@ -9,7 +9,7 @@ from polyev.base.arrays import Floats, Integers
 from polyev.base.blocks import map_blocks
 from polyev.checks.influence import STRONG_LEVERAGE, name_points
 from polyev.numerics.factorisation import Factorisation
-from polyev.numerics.tails import UNUSUAL, chi2_tail, normal_tail
+from polyev.numerics.tails import UNUSUAL, chi2_is_large, normal_tail
 
 # Structure is tested on at most this many rows, which finds a correlation of 0.03.
 STRUCTURE_ROWS = 20_000
@@ -24,9 +24,9 @@ class FitCheck:
     Attributes
     ----------
     residuals : (n_points,)
-        y minus the fit.
+        y minus the fit, whitened.
     scatter
-        The weighted residual standard deviation, or None with no degrees of freedom.
+        The whitened residual standard deviation, or None with no degrees of freedom.
     chi2_per_dof
         None unless the noise is known. `misfit` says whether it is unusually large.
     durbin_watson, structure_tail
@@ -56,28 +56,39 @@ class FitCheck:
 def check_fit(fit: Factorisation, degree: int) -> FitCheck:
     """Check the fit of `degree`, or of the highest degree below it that has a unique fit."""
     degree = min(degree, fit.supported)
-    n, sigma, rss = fit.n_points, fit.noise.sigma, float(fit.rss[degree])
-    dof = n - degree - 1
+    n, rss, dof = fit.n_points, float(fit.rss[degree]), fit.dof(degree)
     residuals = np.empty(n)
+    # Structure is tested on every row of a short series, and on every few of a long one.
+    tested = np.zeros(n, bool)
+    tested[:: 1 + (n - 1) // STRUCTURE_ROWS] = True
 
-    def suspects(rows: slice) -> Floats:
-        """Row, weighted residual and leverage of the few points that could be worth naming."""
+    def keep(rows: slice) -> tuple[Integers, Floats]:
+        """The few rows that are tested or could be worth naming, and their orthonormal design."""
         q, y = fit.orthonormal(rows, degree)
-        weighted, leverage = y - fit.triangle[: degree + 1, -1] @ q, np.einsum("ij,ij->j", q, q)
-        np.divide(weighted, fit.noise.weights(rows), out=residuals[rows])
-        # In a long series, only residuals over three standard deviations can be outliers.
-        least = rss / dof * 9 if dof > 100 else 0
-        chosen = np.flatnonzero((weighted**2 >= least) | (leverage > STRONG_LEVERAGE))
-        return np.array([chosen + rows.start, weighted[chosen], leverage[chosen]])
+        residuals[rows] = y - fit.triangle[: degree + 1, -1] @ q
+        far = residuals[rows] ** 2 >= 9 * rss / max(dof, 1)
+        chosen = np.flatnonzero(
+            tested[rows] | far | (np.einsum("ij,ij->j", q, q) > STRONG_LEVERAGE)
+        )
+        return chosen + rows.start, q[:, chosen]
 
-    found = np.hstack(list(map_blocks(suspects, n, "Checking the fit")))
+    rows, q = map(np.hstack, zip(*map_blocks(keep, n, "Checking the fit"), strict=True))
     # One tiny error bar can raise the floor of the weighted sum above every other residual.
-    exact = fit.is_rounding(rss) and bool(np.abs(residuals).max() <= 1e-9 * np.abs(fit.y).max())
-    found = found[:, : 0 if exact or dof < 2 or not rss else None]
-    outliers, dominating = name_points(fit, degree, found[0].astype(np.int64), found[1], found[2])
-    testable = not exact and dof >= MIN_DOF
-    statistic, tail = _durbin_watson(fit, degree) if testable else (None, None)
-    chi2 = rss / sigma**2 if sigma is not None and dof else None
+    exact = fit.is_rounding(rss) and bool(
+        np.abs(residuals / fit.whitening.weights_of(slice(None))).max()
+        <= 1e-9 * np.abs(fit.y).max()
+    )
+    outliers = dominating = rows[:0]
+    if not exact and dof >= 2 and rss:
+        outliers, dominating = name_points(fit, degree, rows, residuals[rows], q)
+    statistic = tail = None
+    if not exact and dof >= MIN_DOF:
+        sequence = np.flatnonzero(tested[rows])
+        sequence = sequence[_sorted_by_x(fit.x[rows[sequence]], fit.y[rows[sequence]])]
+        statistic, tail = _durbin_watson(
+            residuals[rows[sequence]], q[:, sequence], len(sequence) < n
+        )
+    chi2 = rss / fit.sigma**2 if fit.sigma is not None and dof else None
     return FitCheck(
         degree,
         dof,
@@ -85,7 +96,7 @@ def check_fit(fit: Factorisation, degree: int) -> FitCheck:
         residuals,
         scatter=math.sqrt(rss / dof) if dof else None,
         chi2_per_dof=None if chi2 is None else chi2 / dof,
-        misfit=chi2 is not None and chi2_tail(chi2, dof, upper=True) < UNUSUAL,
+        misfit=chi2 is not None and chi2_is_large(chi2, dof),
         durbin_watson=statistic,
         structure_tail=tail,
         outliers=outliers,
@@ -93,26 +104,30 @@ def check_fit(fit: Factorisation, degree: int) -> FitCheck:
     )
 
 
-def _durbin_watson(fit: Factorisation, degree: int) -> tuple[float | None, float | None]:
-    """The statistic, and its lower tail from its exact mean and variance under this design."""
-    rows = np.linspace(0, fit.n_points - 1, min(fit.n_points, STRUCTURE_ROWS)).astype(np.int64)
-    x = fit.x[rows]
+def _sorted_by_x(x: Floats, y: Floats) -> Integers:
+    """Replicates are often listed by size, which would pass for structure.
+
+    So they are shuffled, the same way whatever their place in the file.
+    """
     sequence = np.argsort(x)
     if (np.diff(x[sequence]) == 0).any():
-        # Replicates are often listed by size, which would pass for structure. They are shuffled,
-        # the same way whatever their place in the file.
-        sequence = np.lexsort((fit.y[rows], x))
-        sequence = sequence[np.random.default_rng(0).permutation(len(rows))]
+        sequence = np.lexsort((y, x))[np.random.default_rng(0).permutation(len(x))]
         sequence = sequence[np.argsort(x[sequence], kind="stable")]
-    q, y = fit.orthonormal(rows[sequence], degree)
-    if len(rows) < fit.n_points:
+    return sequence
+
+
+def _durbin_watson(
+    residuals: Floats, q: Floats, thinned: bool
+) -> tuple[float | None, float | None]:
+    """The statistic, and its lower tail from its exact mean and variance under this design."""
+    if thinned:
         q = np.linalg.qr(q.T)[0].T
-    residuals = y - (q @ y) @ q
+        residuals = residuals - (q @ residuals) @ q
     if not (total := (residuals**2).sum()):
         return None, None
     statistic = float((np.diff(residuals) ** 2).sum() / total)
 
-    n, dof = len(rows), len(rows) - degree - 1
+    n, dof = len(residuals), len(residuals) - len(q)
     steps = np.diff(q)
     inner = steps @ steps.T
     trace = 2 * (n - 1) - np.trace(inner)

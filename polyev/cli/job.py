@@ -4,7 +4,6 @@ import gc
 import os
 import shlex
 import sys
-from collections.abc import Iterable
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -17,10 +16,10 @@ from polyev.base.errors import DataError, OptionError, PolyevError
 from polyev.base.progress import track
 from polyev.cli.destinations import STDOUT, figure_format, figure_targets, stem
 from polyev.cli.progress_bar import ProgressBar, progress_bar
-from polyev.inference.analysis import Result
 from polyev.inference.options import Options
-from polyev.prediction.query import Query
 from polyev.readers.opening import STDIN, display_name
+from polyev.results.base import Result
+from polyev.results.query import Query
 from polyev.views.formats import printable
 from polyev.views.json_output import json_line
 from polyev.views.report.folder import check_folder
@@ -51,11 +50,10 @@ class _Job:
     ) -> None:
         self.context, self.inputs, self.settings, self.bar = context, inputs, settings, bar
         self.command, self.as_json = str(context.command.name), settings["as_json"]
-        self.arguments: dict[str, Any] = {}
-        for kind in (Options, Query):
-            given = {f.name: settings[f.name] for f in fields(kind) if f.name in settings}
-            kind(**given)
-            self.arguments |= given
+        self.arguments = {f.name: settings[f.name] for f in fields(Options) if f.name in settings}
+        Options(**self.arguments)
+        questions = ["degree", *(f.name for f in fields(Query))]
+        self.arguments |= {name: settings[name] for name in questions if name in settings}
         files = self._check_inputs()
         self.figures: dict[str, Path] = {}
         if self.command == "report":
@@ -176,9 +174,7 @@ class _Job:
         self.bar.clear()
         click.echo(printable(text), err=err)
 
-    def _write(self, pieces: Iterable[str]) -> None:
-        shared_screen = sys.stdout is not None and sys.stdout.isatty()
-        for piece in pieces:
-            if shared_screen:
-                self.bar.clear()
-            click.echo(piece, nl=False, color=True)  # there is no colour to search it for
+    def _write(self, line: bytes) -> None:
+        if sys.stdout is not None and sys.stdout.isatty():
+            self.bar.clear()
+        click.echo(line, nl=False)

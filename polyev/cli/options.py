@@ -5,7 +5,9 @@ from typing import Any, TypeVar
 
 import click
 
-from polyev.base.limits import EXERCISE_SIGMA, MAX_DEGREE, PRIOR_WIDTHS
+from polyev.base.limits import EXERCISE_SIGMA, MAX_DEGREE
+from polyev.noise import KINDS
+from polyev.priors import PRIORS
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -23,7 +25,8 @@ def _together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
 
 
 def _width(option: str, what: str) -> Callable[[F], F]:
-    defaults = [f"{value:g} for {name}" for name, (o, value) in PRIOR_WIDTHS.items() if o == option]
+    own = {name: entry for name, entry in PRIORS.items() if entry.width_option == option}
+    defaults = [f"{entry.default_width:g} for {name}" for name, entry in own.items()]
     text = f"{what}  [default: {', '.join(defaults)}]"
     return click.option("--" + option.replace("_", "-"), type=float, help=text)
 
@@ -39,9 +42,10 @@ shared: Callable[[Any], Any] = _together(
     click.option("--descending", is_flag=True, help="Coefficients start at the highest power."),
     click.option(
         "--prior",
-        type=click.Choice(list(PRIOR_WIDTHS)),
+        type=click.Choice(list(PRIORS)),
         help="[default: box with coefficients or -N, else cauchy]",
     ),
+    click.option("--noise", type=click.Choice(list(KINDS)), help="The kind of noise."),
     click.option(
         "--sigma",
         type=float,

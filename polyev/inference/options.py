@@ -1,15 +1,21 @@
-"""The model options that all four commands share, checked before any data are read."""
+"""The model options that all commands share, checked before any data are read."""
 
 from dataclasses import dataclass
 from numbers import Integral
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from polyev.base.arrays import Floats
 from polyev.base.errors import OptionError, listing
-from polyev.base.limits import MAX_DEGREE, MAX_DRAWS, MAX_MAGNITUDE, PRIOR_WIDTHS
+from polyev.base.limits import MAX_DEGREE, MAX_DRAWS, MAX_MAGNITUDE
+from polyev.noise import KINDS
+from polyev.priors import DEFAULT, PRIORS
 
 
 def flag(name: str) -> str:
     """The command-line spelling of an option."""
-    return "--" + name.replace("_", "-")
+    return "-N" if name == "n_draws" else "--" + name.replace("_", "-")
 
 
 def check_count(name: str, value: int | None, low: int, high: int) -> None:
@@ -18,11 +24,26 @@ def check_count(name: str, value: int | None, low: int, high: int) -> None:
         raise OptionError(f"{name} must be a whole number from {low} to {high:,}, not {value}.")
 
 
+def check_level(level: float) -> None:
+    """Refuse anything but a probability."""
+    if not 0 < level < 1:
+        raise OptionError(f"--level must lie between 0 and 1, as 0.95 does, not {level:g}.")
+
+
+def finite_values(values: ArrayLike, name: str) -> Floats:
+    """A copy of one number or several, as a vector. Any that is not finite is refused."""
+    vector = np.array(values, np.float64).ravel()
+    if not np.isfinite(vector).all():
+        raise OptionError(f"{name} must be given finite numbers.")
+    return vector
+
+
 @dataclass(frozen=True)
 class Options:
     """What the user asked for. None leaves the choice to polyev."""
 
     prior: str | None = None
+    noise: str | None = None
     sigma: float | None = None
     relative_errors: bool = False
     half_width: float | None = None
@@ -33,8 +54,10 @@ class Options:
     n_draws: int | None = None
 
     def __post_init__(self) -> None:
-        if self.prior is not None and self.prior not in PRIOR_WIDTHS:
-            raise OptionError(f"--prior must be one of {listing(list(PRIOR_WIDTHS))}.")
+        if self.prior is not None and self.prior not in PRIORS:
+            raise OptionError(f"--prior must be one of {listing(list(PRIORS))}.")
+        if self.noise is not None and self.noise not in KINDS:
+            raise OptionError(f"--noise must be one of {listing(list(KINDS))}.")
         for name in ("sigma", "half_width", "alpha", "scale"):
             value = getattr(self, name)
             if value is not None and not 1 / MAX_MAGNITUDE <= value <= MAX_MAGNITUDE:
@@ -51,25 +74,25 @@ class Options:
 
     def choose_prior(self, has_coefficients: bool) -> tuple[str, str]:
         """The prior's name, and what chose it."""
-        rules = [
-            (self.prior is not None, self.prior or "", "--prior"),
-            (self.alpha is not None, "gaussian", "--alpha"),
-            (self.scale is not None, "cauchy", "--scale"),
-            (has_coefficients, "box", "coefficients"),
-            (self.n_draws is not None, "box", "-N"),
-            (self.half_width is not None, "box", "--half-width"),
-        ]
-        return next(((name, why) for holds, name, why in rules if holds), ("cauchy", "default"))
+        if self.prior is not None:
+            return self.prior, "--prior"
+        for name, entry in PRIORS.items():
+            for cause in entry.chosen_by:
+                if cause == "coefficients" and has_coefficients:
+                    return name, cause
+                if getattr(self, cause, None) is not None:
+                    return name, flag(cause)
+        return DEFAULT, "default"
 
     def _check_prior_takes(self, prior: str) -> None:
-        own = PRIOR_WIDTHS[prior][0]
-        for name, _ in PRIOR_WIDTHS.values():
+        own = PRIORS[prior].width_option
+        for name in (entry.width_option for entry in PRIORS.values()):
             if name != own and getattr(self, name) is not None:
                 raise OptionError(
                     f"the {prior} prior takes {flag(own)}, not {flag(name)}. "
                     f"Drop {flag(name)} or choose another --prior."
                 )
-        if self.n_draws is not None and own == "scale":
+        if self.n_draws is not None and not PRIORS[prior].load().proper:
             raise OptionError(
                 f"-N needs a prior to draw from, and {prior} is not one. "
                 "Drop -N, or use --prior box or --prior gaussian."

@@ -7,7 +7,7 @@ its relative accuracy for timestamps, for log-spaced x and far outside the data 
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 import numpy as np
@@ -40,18 +40,23 @@ class Basis:
     def degree(self) -> int:
         return len(self.nodes)
 
-    def fill(self, out: Floats, x: Floats, weights: Floats | float = 1.0) -> Floats:
-        """Write weights · N_k(x) into each row k of `out`, and return it."""
-        out[0] = weights
+    def truncated(self, degree: int) -> "Basis":
+        """The same basis, up to a lower degree."""
+        nodes, scales = self.nodes[:degree], self.scales[:degree]
+        return replace(self, nodes=nodes, scales=scales, supported=min(self.supported, degree))
+
+    def fill(self, out: Floats, x: Floats) -> Floats:
+        """Write N_k(x) into each row k of `out`, and return it."""
+        out[0] = 1.0
         np.subtract(x, self.nodes[: len(out) - 1, None], out=out[1:])
         out[1:] *= self.scales[: len(out) - 1, None]
-        for k in range(1, len(out)):
+        for k in range(2, len(out)):
             out[k] *= out[k - 1]
         return out
 
-    def values(self, x: Floats, degree: int, weights: Floats | float = 1.0) -> Floats:
-        """weights · N_k(x), with shape (degree + 1, len(x))."""
-        return self.fill(np.empty((degree + 1, len(x))), x, weights)
+    def values(self, x: Floats, degree: int) -> Floats:
+        """N_k(x), with shape (degree + 1, len(x))."""
+        return self.fill(np.empty((degree + 1, len(x))), x)
 
     def evaluate(self, coefficients: Floats, x: Floats) -> Floats:
         """The polynomial with these coefficients in this basis, by nested multiplication."""
@@ -60,6 +65,20 @@ class Basis:
             total *= (x - self.nodes[k]) * self.scales[k]
             total += coefficients[k]
         return total
+
+    def turning_points(self, coefficients: Floats) -> Floats:
+        """Every real x at which that polynomial is level."""
+        from numpy.polynomial import Chebyshev
+
+        # Built from the nodes, not from samples, so that timestamps lose nothing.
+        middle, half = (self.high + self.low) / 2, (self.high - self.low) / 2
+        curve = Chebyshev(coefficients[-1:])
+        for k in reversed(range(len(coefficients) - 1)):
+            curve *= Chebyshev([middle - self.nodes[k], half]) * self.scales[k]
+            curve += coefficients[k]
+        slope = curve.deriv()
+        roots = slope.trim(1e-15 * np.abs(slope.coef).max()).roots()
+        return np.asarray(middle + half * roots[roots.imag == 0].real, np.float64)
 
     def digits(self, degree: int) -> int:
         """Enough digits to square the change to powers of x and still keep 50."""
@@ -76,6 +95,12 @@ class Basis:
             matrix[1 : k + 2, k + 1] = scaled
             matrix[: k + 1, k + 1] -= scaled * (Decimal(self.nodes[k]) - origin)
         return matrix
+
+    def from_coefficients(self, coefficients: Floats) -> Decimals:
+        """Coefficients of the powers of x, as the exact numbers they are, in this basis."""
+        degree = len(coefficients) - 1
+        with exact.precision(self.digits(degree)):
+            return np.asarray(self.from_powers(degree) @ exact.decimals(coefficients))
 
     def from_powers(self, degree: int) -> Decimals:
         """The matrix whose column k is x^k in this basis."""

@@ -1,11 +1,12 @@
-"""One QR factorisation of the data, which serves every degree and every prior.
+"""One QR factorisation of the whitened data, which serves every degree and every prior.
 
-With B = [N₀ … N_degree, y] weighted row by row, B = Q·[[R, z], [0, ρ]]. A curve with coefficients
-c then has weighted residual sum of squares |R·c − z|² + ρ², whatever the number of rows, and the
-least-squares fit of a lower degree uses the leading part of R and z.
+With B = [N₀ … N_degree, y] whitened, B = Q·[[R, z], [0, ρ]]. A curve with coefficients c then has
+residual sum of squares |R·c − z|² + ρ², whatever the number of rows, and the least-squares fit of
+a lower degree uses the leading part of R and z.
 """
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 
@@ -13,10 +14,10 @@ import numpy as np
 
 from polyev.base.arrays import Decimals, Floats, Integers
 from polyev.base.blocks import map_blocks
-from polyev.noise.level import Noise
 from polyev.numerics import exact
 from polyev.numerics.basis import Basis, leja_basis
 from polyev.numerics.gram import exact_gram
+from polyev.numerics.whitening import Rows, Whitening
 
 NODE_SAMPLE = 4096
 # Residuals this small beside y (as a ratio of squares) have lost six digits to cancellation.
@@ -25,6 +26,9 @@ NEARLY_EXACT = 1e-12
 DEPENDENT = 1e-8
 # Rounding y to a float leaves a residual sum of squares under this share of Σy².
 RSS_FLOOR = 2.0**-104
+# Refining costs about five factorisations. Up to here nobody notices; past it only `loglik`, which
+# promises every digit of the coefficients, and nearly exact fits pay for it.
+REFINE_ROWS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +37,8 @@ class Factorisation:
 
     Attributes
     ----------
+    sigma
+        The standard deviation of the whitened noise, or None if it is unknown.
     offset
         A typical y. It is taken off y in `triangle`, so that the origin of y costs no digits.
     triangle : (degree + 2, degree + 2)
@@ -42,15 +48,21 @@ class Factorisation:
 
     x: Floats
     y: Floats
-    noise: Noise
+    whitening: Whitening
+    sigma: float | None
     basis: Basis
     offset: float
     triangle: Floats
     extended: Decimals | None = None
+    _refinements: dict[int, "Factorisation"] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def n_points(self) -> int:
         return len(self.x)
+
+    def dof(self, degree: int) -> int:
+        """The degrees of freedom that a fit of this degree leaves."""
+        return self.n_points - degree - 1
 
     @cached_property
     def supported(self) -> int:
@@ -61,7 +73,7 @@ class Factorisation:
 
     @cached_property
     def rss(self) -> Floats:
-        """The weighted residual sum of squares of the least-squares fit of each degree."""
+        """The whitened residual sum of squares of the least-squares fit of each degree."""
         return np.cumsum(self.triangle[:0:-1, -1] ** 2)[::-1]
 
     @cached_property
@@ -77,7 +89,20 @@ class Factorisation:
 
     def is_rounding(self, rss: float) -> bool:
         """Whether residuals with this sum of squares are within 64 units in y's last place."""
-        return rss <= 64**2 * self.rss_floor
+        return bool(rss <= 64**2 * self.rss_floor)
+
+    def log_likelihood(self, rss: float) -> float:
+        """The Gaussian log density of whitened residuals; σ² is rss / n if it is unknown."""
+        variance = rss / self.n_points if self.sigma is None else self.sigma**2
+        spread = self.n_points * math.log(2 * math.pi * variance) + self.whitening.log_det
+        return -(spread + rss / variance) / 2
+
+    def criteria(self, degree: int, rss: float) -> tuple[float, float, float]:
+        """The log-likelihood, AIC and BIC of a curve with this sum of squares."""
+        log_likelihood = self.log_likelihood(max(float(rss), self.rss_floor))
+        count = self.n_points - self.dof(degree) + (self.sigma is None)
+        deviance = -2 * log_likelihood
+        return log_likelihood, deviance + 2 * count, deviance + count * math.log(self.n_points)
 
     @cached_property
     def inverse(self) -> Floats:
@@ -85,11 +110,17 @@ class Factorisation:
         size = self.supported + 1
         return np.asarray(np.linalg.inv(self.triangle[:size, :size]), np.float64)
 
-    def orthonormal(self, rows: slice | Integers, degree: int) -> tuple[Floats, Floats]:
-        """Qᵀ : (degree + 1, rows) and the weighted y − offset, at some rows."""
-        weights, size = self.noise.weights(rows), degree + 1
-        values = self.basis.values(self.x[rows], degree, weights)
-        return self.inverse[:size, :size].T @ values, (self.y[rows] - self.offset) * weights
+    def orthonormal(self, rows: slice, degree: int) -> tuple[Floats, Floats]:
+        """Qᵀ : (degree + 1, rows) and the whitened y − offset, at some rows."""
+        block = _whitened(self.x, self.y, self.offset, self.whitening, self.basis, degree, rows)
+        return self.inverse[: degree + 1, : degree + 1].T @ block[:-1], block[-1]
+
+    def curve(self, degree: int) -> Floats:
+        """The least-squares coefficients in the basis, to the precision of a float."""
+        size = degree + 1
+        coefficients = self.inverse[:size, :size] @ self.triangle[:size, -1]
+        coefficients[0] += self.offset
+        return coefficients
 
     def system(self, degree: int) -> tuple[Decimals, Decimals, Decimal]:
         """R and z up to `degree`, with the offset put back, and the sum of squares left over."""
@@ -102,41 +133,61 @@ class Factorisation:
     def _decimals(self) -> Decimals:
         return exact.decimals(self.triangle) if self.extended is None else self.extended
 
+    def rss_of(self, curve: Decimals) -> float:
+        """The whitened residual sum of squares of any curve, given in the basis."""
+        degree = len(curve) - 1
+        with exact.precision(self.basis.digits(degree)):
+            upper, target, rest = self.system(degree)
+            gap = target - upper @ curve
+            return float(gap @ gap + rest)
+
     def refined(self, degree: int) -> "Factorisation":
         """The factorisation up to `degree` at least, to about 25 digits. It reads every row."""
         if self.extended is not None:
             return self
-        basis = self.basis
-        basis = replace(
-            basis,
-            nodes=basis.nodes[:degree],
-            scales=basis.scales[:degree],
-            supported=min(basis.supported, degree),
-        )
-        norms = np.linalg.norm(self.triangle, axis=0)[[*range(degree + 1), -1]]
-        with exact.precision(80):
-            gram = exact_gram(self.x, self.y, self.offset, self.noise, basis, norms)
-            extended = exact.cholesky(gram)
-        return replace(self, basis=basis, triangle=exact.floats(extended), extended=extended)
+        top = max([degree, *self._refinements])
+        if top not in self._refinements:
+            basis = self.basis.truncated(top)
+            norms = np.linalg.norm(self.triangle, axis=0)[[*range(top + 1), -1]]
+            with exact.precision(80):
+                gram = exact_gram(self.x, self.y, self.offset, self.whitening, basis, norms)
+                extended = exact.cholesky(gram)
+            triangle = exact.floats(extended)
+            self._refinements[top] = replace(
+                self, basis=basis, triangle=triangle, extended=extended
+            )
+        return self._refinements[top]
+
+    def refined_if_small(self, degree: int) -> "Factorisation":
+        """The refined factorisation where that is cheap, else this one."""
+        return self.refined(degree) if self.n_points <= REFINE_ROWS else self
 
 
-def factorise(x: Floats, y: Floats, noise: Noise, degree: int) -> Factorisation:
+def factorise(
+    x: Floats, y: Floats, whitening: Whitening, sigma: float | None, degree: int
+) -> Factorisation:
     """Factorise the points for all degrees up to `degree`, in one pass and constant memory."""
-    sample = _node_sample(x, noise)
-    fit = _factorise_on(sample, x, y, noise, degree)
-    if not isinstance(sample, slice) and _sample_misled(fit):
-        fit = _factorise_on(slice(None), x, y, noise, degree)
-    closest = fit.rss[max(0, min(fit.supported, len(x) - 2))]
+
+    def with_nodes_from(sample: Rows) -> Factorisation:
+        weights = whitening.weights_of(sample)
+        basis = leja_basis(x[sample], weights, degree)
+        offset = float(y[sample][np.argmax(weights)])
+        triangle = _triangle(x, y, offset, whitening, basis)
+        return Factorisation(x, y, whitening, sigma, basis, offset, triangle)
+
+    sampled = len(x) > NODE_SAMPLE
+    fit = with_nodes_from(_node_sample(x, whitening) if sampled else slice(None))
+    if sampled and _sample_misled(fit):
+        fit = with_nodes_from(slice(None))
+    closest = fit.rss[max(0, min(fit.supported, fit.dof(1)))]
     if closest < NEARLY_EXACT * (fit.triangle[:, -1] @ fit.triangle[:, -1]):
         return fit.refined(degree)
     return fit
 
 
-def _node_sample(x: Floats, noise: Noise) -> slice | Integers:
+def _node_sample(x: Floats, whitening: Whitening) -> Integers:
     """The rows to choose nodes from: choosing from millions would cost more than the QR."""
-    if len(x) <= NODE_SAMPLE:
-        return slice(None)
-    heaviest = 0 if noise.errors is None else noise.errors.argmin()
+    heaviest = np.argmax(whitening.weights_of(slice(None)))
     spread = np.linspace(0, len(x) - 1, NODE_SAMPLE).astype(np.int64)
     return np.append(spread, [x.argmin(), x.argmax(), heaviest])
 
@@ -144,32 +195,42 @@ def _node_sample(x: Floats, noise: Noise) -> slice | Integers:
 def _sample_misled(fit: Factorisation) -> bool:
     """Whether rows outside the sample hold a new x, or make a basis polynomial large."""
     norms = np.linalg.norm(fit.triangle[:, :-1], axis=0)
-    heaviest = 1.0 if fit.noise.errors is None else fit.noise.unit / fit.noise.errors.min()
+    heaviest = np.max(fit.whitening.weights_of(slice(None)))
     bounded = (norms <= 2 * heaviest * np.sqrt(fit.n_points)).all()
     return bool(not bounded or norms[fit.supported + 1 :].any())
 
 
-def _factorise_on(
-    sample: slice | Integers, x: Floats, y: Floats, noise: Noise, degree: int
-) -> Factorisation:
-    weights = noise.weights(sample)
-    basis = leja_basis(x[sample], weights, degree)
-    offset = float(y[sample][np.argmax(weights)])
-    width = degree + 2
+def _whitened(
+    x: Floats,
+    y: Floats,
+    offset: float,
+    whitening: Whitening,
+    basis: Basis,
+    degree: int,
+    rows: slice,
+) -> Floats:
+    """Some rows of the whitened B, transposed."""
 
+    def columns(rows: slice) -> Floats:
+        block = np.empty((degree + 2, len(x[rows])))
+        basis.fill(block[:-1], x[rows])
+        np.subtract(y[rows], offset, out=block[-1])
+        return block
+
+    return whitening.apply(columns, rows)
+
+
+def _triangle(x: Floats, y: Floats, offset: float, whitening: Whitening, basis: Basis) -> Floats:
     def reduce(rows: slice) -> Floats:
-        block, weights = np.empty((width, rows.stop - rows.start)), noise.weights(rows)
-        basis.fill(block[:-1], x[rows], weights)
-        np.multiply(y[rows] - offset, weights, out=block[-1])
-        return _upper(block.T)
+        return _upper(_whitened(x, y, offset, whitening, basis, basis.degree, rows).T)
 
     stack: list[Floats] = []
     for upper in map_blocks(reduce, len(x), "Fitting"):
         stack = [_upper(np.vstack(stack)), upper] if len(stack) == 64 else [*stack, upper]
     upper = _upper(np.vstack(stack)) if len(stack) > 1 else stack[0]
-    triangle = np.zeros((width, width))
+    triangle = np.zeros((basis.degree + 2, basis.degree + 2))
     triangle[: len(upper)] = upper * np.where(np.diag(upper) < 0, -1, 1)[:, None]
-    return Factorisation(x, y, noise, basis, offset, triangle)
+    return triangle
 
 
 def _upper(matrix: Floats) -> Floats:

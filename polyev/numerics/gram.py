@@ -11,9 +11,9 @@ import numpy as np
 
 from polyev.base.arrays import Decimals, Floats, Integers
 from polyev.base.blocks import map_blocks
-from polyev.noise.level import Noise
 from polyev.numerics import exact
 from polyev.numerics.basis import Basis
+from polyev.numerics.whitening import Whitening
 
 # A slice is at most 2²⁰ in size, so 2¹² products sum to at most 2⁵², which a float holds exactly.
 BITS = 21
@@ -24,7 +24,7 @@ Pair = tuple[Floats, Floats]
 
 
 def exact_gram(
-    x: Floats, y: Floats, offset: float, noise: Noise, basis: Basis, bounds: Floats
+    x: Floats, y: Floats, offset: float, whitening: Whitening, basis: Basis, bounds: Floats
 ) -> Decimals:
     """BᵀB for the weighted columns B = [N₀ … N_degree, y − offset].
 
@@ -34,7 +34,7 @@ def exact_gram(
     exponents = BITS - 2 - np.frexp(bounds)[1]
 
     def products(rows: slice) -> Integers:
-        high, low = _columns(x[rows], y[rows], offset, noise.weights(rows), basis, width)
+        high, low = _columns(x[rows], y[rows], offset, whitening.weights_of(rows), basis, width)
         high, low = np.ldexp(high, exponents[:, None]), np.ldexp(low, exponents[:, None])
         slices = np.empty((SLICES, *high.shape))
         for level, piece in enumerate(slices):

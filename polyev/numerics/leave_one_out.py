@@ -1,12 +1,11 @@
 """The leave-one-out error of the least-squares fit of every degree."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from polyev.base.arrays import Floats
 from polyev.base.blocks import map_blocks
 from polyev.numerics.factorisation import Factorisation, factorise
+from polyev.numerics.whitening import Whitening
 
 # Where a leverage is this close to 1, residual / (1 − leverage) is rounding error over rounding
 # error, and the point is left out in earnest. Leverages sum to degree + 1, so such points are few.
@@ -37,13 +36,12 @@ def leave_one_out(fit: Factorisation, top: int) -> Floats:
 
 def _refit_without(fit: Factorisation, row: int, top: int) -> Floats:
     """The weighted error at one row, of the fit of each degree to all other rows."""
-    gaps, noise = np.full(top + 1, np.nan), fit.noise
+    gaps, weights = np.full(top + 1, np.nan), fit.whitening.weights
     if fit.n_points > 1:
-        if noise.errors is not None:
-            noise = replace(noise, errors=np.delete(noise.errors, row))
-        rest = factorise(np.delete(fit.x, row), np.delete(fit.y, row), noise, top)
+        whitening = Whitening(None if weights is None else np.delete(weights, row))
+        rest = factorise(np.delete(fit.x, row), np.delete(fit.y, row), whitening, fit.sigma, top)
         size, at = rest.supported + 1, slice(row, row + 1)
         q = rest.inverse.T @ rest.basis.values(fit.x[at], rest.supported)[:, 0]
         predicted = np.cumsum(q * rest.triangle[:size, -1])
-        gaps[:size] = (fit.y[row] - rest.offset - predicted) * fit.noise.weights(at)
+        gaps[:size] = (fit.y[row] - rest.offset - predicted) * fit.whitening.weights_of(at)
     return gaps

@@ -1,4 +1,4 @@
-"""Tail probabilities for the checks. They import SciPy only when a statistic is at all unusual."""
+"""Tail tests for the checks. They import SciPy only when a statistic is at all unusual."""
 
 import math
 
@@ -6,15 +6,28 @@ import math
 UNUSUAL = 0.001
 
 
-def chi2_tail(chi2: float, dof: int, upper: bool) -> float:
-    """P(χ² ≥ chi2) or P(χ² ≤ chi2), or 1 where that is plainly above UNUSUAL."""
-    ratio = max(chi2 / dof, 1e-300)
-    # Within a deviance of 4 both tails are above 0.007, for any dof.
-    if (ratio > 1) != upper or dof * (ratio - 1 - math.log(ratio)) < 4:
-        return 1.0
-    from scipy.special import chdtr, chdtrc
+def chi2_is_large(chi2: float, dof: int, tail: float = UNUSUAL) -> bool:
+    """Whether a χ² at least this large has a probability under `tail`."""
+    if chi2 <= dof or _is_ordinary(chi2, dof):
+        return False
+    from scipy.special import chdtrc
 
-    return float((chdtrc if upper else chdtr)(dof, chi2))
+    return bool(chdtrc(dof, chi2) < tail)
+
+
+def chi2_is_small(chi2: float, dof: int, tail: float = UNUSUAL) -> bool:
+    """Whether a χ² at least this small has a probability under `tail`."""
+    if chi2 >= dof or _is_ordinary(chi2, dof):
+        return False
+    from scipy.special import chdtr
+
+    return bool(chdtr(dof, chi2) < tail)
+
+
+def _is_ordinary(chi2: float, dof: int) -> bool:
+    """Within a deviance of 4, both tails are above 0.007 for any dof."""
+    ratio = max(chi2 / dof, 1e-300)
+    return dof * (ratio - 1 - math.log(ratio)) < 4
 
 
 def normal_tail(z: float) -> float:

@@ -4,32 +4,27 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.polynomial import Chebyshev
 
-from polyev.base.arrays import Floats
-from polyev.numerics.basis import Basis
-from polyev.prediction.predictor import Predictor
+from polyev.base.arrays import Flags, Floats, Integers
+from polyev.numerics.roots import find_roots
+from polyev.prediction.predictor import Predictor, Quantity, curve
 
 # Offsets, in widths of the data, at which to look outwards. An interval that still holds the
 # reading a billion widths away is open.
-OUTWARDS = np.geomspace(1e-3, 1e9, 121)
-GRID = 129
-# A root this share of the data's width past their end is at the end, but for rounding.
-AT_THE_END = 1e-9
-# Between sparse points, improbable high degrees can drag the averaged mean far from where a reading
-# would fall. Once it is a standard deviation's worth of probability off, the median is inverted.
-STRAY = 0.16
+OUTWARDS = np.append(np.geomspace(1e-3, 10, 25), np.geomspace(30, 1e9, 12))
+GRID = 65
+READINGS_PER_BLOCK = 4096
 
 
 @dataclass(frozen=True)
 class Solution:
-    """An x at which the mean curve equals the reading.
+    """An x at which the central curve equals the reading.
 
     Attributes
     ----------
     lower, upper
         The ends of the stretch of x round it whose predictive interval holds the reading. An open
-        end is None. Both equal x if even the interval at x misses the reading.
+        end is None.
     turning_point
         Whether the curve turns within that stretch, so that the reading pins x down poorly.
     """
@@ -53,118 +48,143 @@ class Inverse:
         With no solution inside the data, the x there at which the curve comes closest, and the
         curve's value. None if the curve is flat.
     curve
-        ``mean``, or ``median`` where the mean strays from the bulk of the prediction.
+        ``mean`` for one degree, and ``median`` for an average.
     """
 
     y: float
     solutions: tuple[Solution, ...]
     closest: tuple[float, float] | None
-    curve: str = "mean"
+    curve: str
 
 
-def invert(predictor: Predictor, y: float, level: float) -> Inverse:
-    """Every x in the data's range at which the mean curve equals `y`, with its interval."""
-    basis, mean, tail = predictor.basis, predictor.mean, (1 - level) / 2
-    low, high = basis.low, basis.high
-    if not mean[1:].any() or low == high:
-        return Inverse(y, (), None)
+@dataclass(frozen=True, eq=False)
+class Roots:
+    """The solutions for many readings, by reading and then by x. An open end is infinite."""
 
-    def gap(x: Floats) -> Floats:
+    reading: Integers
+    x: Floats
+    lower: Floats
+    upper: Floats
+    extrapolated: Flags
+    turning_point: Flags
+
+
+class Inverter:
+    """The centre and the interval of a quantity, tabulated so that any reading can be bracketed."""
+
+    def __init__(self, predictor: Predictor, quantity: Quantity, level: float) -> None:
+        self.predictor, self.quantity, self.tail = predictor, quantity, (1 - level) / 2
+        basis = predictor.basis
+        self.low, self.high = basis.low, basis.high
+        self.flat = self.low == self.high or not any(c.degree for c in predictor.candidates)
+        self.turns = basis.turning_points(predictor.best.posterior.rounded[0])
+        outwards = (self.high - self.low) * OUTWARDS
+        inside = [basis.nodes, np.linspace(self.low, self.high, GRID)]
+        knots = np.unique(
+            np.hstack([self.turns, self.low - outwards, *inside, self.high + outwards])
+        )
+        table = np.array([function(knots) for function in (self.lower, self.centre, self.upper)])
+        finite = np.isfinite(table).all(axis=0)
+        self.knots, (self.lowers, self.centres, self.uppers) = knots[finite], table[:, finite]
+        self.inside = (self.low <= self.knots) & (self.knots <= self.high)
+
+    def centre(self, x: Floats) -> Floats:
+        """The central curve: one candidate's mean, or a mixture's median."""
+        if len(self.predictor.candidates) == 1:
+            return self._best_curve(x)
+        return np.asarray(self.predictor.quantiles(self.quantity, x, [0.5])[0])
+
+    def lower(self, x: Floats) -> Floats:
+        """The lower end of the interval."""
+        return np.asarray(self.predictor.quantiles(self.quantity, x, [self.tail])[0])
+
+    def upper(self, x: Floats) -> Floats:
+        """The upper end of the interval."""
+        return np.asarray(self.predictor.quantiles(self.quantity, x, [1 - self.tail])[0])
+
+    def _best_curve(self, x: Floats) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
-            return basis.evaluate(mean, x) - y
+            return curve(self.predictor.best, x).centre
 
-    def median_gap(x: Floats) -> Floats:
-        return predictor.above(x, y, tail) - 0.5
+    def closest(self, y: float) -> tuple[float, float]:
+        """The point of the central curve, within the data, that is nearest to `y`."""
+        nearest = np.where(self.inside, np.abs(self.centres - y), np.inf).argmin()
+        return float(self.knots[nearest]), float(self.centres[nearest])
 
-    def holds(x: Floats) -> Floats:
-        return 0.5 - tail - np.abs(median_gap(x))
+    def solve(self, y: Floats) -> Roots:
+        """For each reading, every root within the data, or else the nearest one outside."""
+        asked = np.flatnonzero(np.isfinite(y) & (not self.flat))
+        reading, x = self._roots(self.centre, self.centres, y, asked)
+        # Far from the data the median can level off where the best curve does not.
+        left = np.setdiff1d(asked, reading)
+        more, beyond = self._roots(self._best_curve, self._best_curve(self.knots), y, left)
+        reading, x = np.append(reading, more), np.append(x, beyond)
+        sequence = np.argsort(reading, kind="stable")
+        reading, x = reading[sequence], x[sequence]
+        lower, upper = self._ends(x, y[reading])
+        left_end = np.maximum(lower, np.minimum(self.low, x))[:, None]
+        right_end = np.minimum(upper, np.maximum(self.high, x))[:, None]
+        turning = ((left_end <= self.turns) & (self.turns <= right_end)).any(axis=1)
+        return Roots(reading, x, lower, upper, (x < self.low) | (x > self.high), turning)
 
-    turns, anchor_turns = (_turning_points(basis, curve) for curve in (mean, predictor.anchor))
-    outside = [low - (high - low) * OUTWARDS, high + (high - low) * OUTWARDS]
-    inside = [basis.nodes, np.linspace(low, high, GRID)]
-    marks = np.unique(np.hstack([turns, anchor_turns, *inside, *outside]))
-    marks = marks[np.isfinite(gap(marks))]
-    medians = median_gap(marks)
-    # A curve that only touches y, at a turning point, has no change of sign.
-    rounding = 2.0**-50 * np.abs(mean) @ np.abs(basis.values(marks, len(mean) - 1))
-    touches = np.isin(marks, turns) & (np.abs(gap(marks)) <= rounding)
-    roots, curve = _roots(gap, marks, np.where(touches, 0, gap(marks)), basis), "mean"
-    if len(predictor.posteriors) > 1:
-        median_roots = _roots(median_gap, marks, medians, basis)
-        within = median_roots[(low <= median_roots) & (median_roots <= high)]
-        if predictor.mean_strays(np.append(roots, within), STRAY).any():
-            roots, turns, curve = median_roots, anchor_turns, "median"
+    def _roots(
+        self, function: Callable[[Floats], Floats], values: Floats, y: Floats, asked: Integers
+    ) -> tuple[Integers, Floats]:
+        """The reading that each root is for, and the root. `values` is `function` at the knots."""
+        knots = self.knots
+        # A curve that only touches y, at a turning point or an end, has no change of sign.
+        rounding = 2.0**-48 * np.abs(values[self.inside]).max()
+        distance = np.maximum(self.low - knots, knots - self.high)
+        cell_distance = np.append(np.maximum(distance[:-1], distance[1:]), np.inf)
+        found = [np.empty((2, 0), np.int64)]
+        for start in range(0, len(asked), READINGS_PER_BLOCK):
+            block = asked[start : start + READINGS_PER_BLOCK]
+            above, below = values > y[block, None] + rounding, values < y[block, None] - rounding
+            touches = ~(above | below)
+            touches[:, 1:] &= ~touches[:, :-1]
+            away = np.where(touches, distance, np.inf)
+            crosses = above[:, :-1] & below[:, 1:] | below[:, :-1] & above[:, 1:]
+            np.copyto(away[:, :-1], cell_distance[:-1], where=crosses)
+            chosen = away <= 0
+            nearest = np.arange(len(block)), away.argmin(axis=1)
+            chosen[nearest] = np.isfinite(away[nearest])
+            rows, cells = np.nonzero(chosen)
+            found.append(np.array([block[rows], cells]))
+        reading, cells = np.hstack(found)
+        x = knots[cells]
+        crossing = np.abs(values[cells] - y[reading]) > rounding
+        x[crossing] = self._narrow(function, values, cells[crossing], y[reading[crossing]])
+        return reading, x
 
-    misses, solutions = marks[np.abs(medians) > 0.5 - tail], []
-    for root in roots.tolist():
-        lower = _edge(holds, root, misses[misses < root][-1:], marks)
-        upper = _edge(holds, root, misses[misses > root][:1], marks)
-        left = max(-np.inf if lower is None else lower, min(low, root))
-        right = min(np.inf if upper is None else upper, max(high, root))
-        turning = bool(((left <= turns) & (turns <= right)).any())
-        solutions.append(Solution(root, lower, upper, not low <= root <= high, turning))
-    closest = None
-    if all(solution.extrapolated for solution in solutions):
-        x = marks[(low <= marks) & (marks <= high)]
-        values = basis.evaluate(mean if curve == "mean" else predictor.anchor, x)
-        nearest = np.abs(values - y).argmin()
-        closest = float(x[nearest]), float(values[nearest])
-    return Inverse(y, tuple(solutions), closest, curve)
+    def _ends(self, x: Floats, y: Floats) -> Floats:
+        """Where the interval stops holding each reading, to the left and the right of its root."""
+        count = len(self.knots)
+        misses = np.empty((2, len(x)), np.int64)
+        for start in range(0, len(x), READINGS_PER_BLOCK):
+            rows = slice(start, start + READINGS_PER_BLOCK)
+            miss = (y[rows, None] < self.lowers) | (y[rows, None] > self.uppers)
+            left, right = miss & (self.knots < x[rows, None]), miss & (self.knots > x[rows, None])
+            misses[0, rows] = np.where(left.any(1), count - 1 - left[:, ::-1].argmax(1), -1)
+            misses[1, rows] = np.where(right.any(1), right.argmax(1), -1)
+        ends = np.full(misses.shape, [[-np.inf], [np.inf]])
+        cells, both = np.minimum(misses - [[0], [1]], count - 2), np.broadcast_to(y, misses.shape)
+        for function, values, side in ((self.lower, self.lowers, -1), (self.upper, self.uppers, 1)):
+            passed = (misses >= 0) & (side * (both - values[misses]) > 0)
+            ends[passed] = self._narrow(function, values, cells[passed], both[passed])
+        return np.array([np.minimum(ends[0], x), np.maximum(ends[1], x)])
 
+    def _narrow(
+        self, function: Callable[[Floats], Floats], values: Floats, cells: Integers, y: Floats
+    ) -> Floats:
+        """The x at which `function` is y, between each of these knots and the next."""
+        low, high = self.knots[cells], self.knots[cells + 1]
+        rise = values[cells + 1] - values[cells]
+        sign, slope = np.where(rise < 0, -1, 1), np.maximum(np.abs(rise) / (high - low), 1e-300)
+        with np.errstate(over="ignore"):
+            start = low + sign * (y - values[cells]) / slope
+        tolerance = 1e-8 * (high - low) + np.spacing(np.abs(low))
 
-def _roots(function: Callable[[Floats], Floats], x: Floats, values: Floats, basis: Basis) -> Floats:
-    """All zeros within the data, else the nearest outside, given the function's values at `x`."""
-    signs = np.sign(values)
-    crossing = np.flatnonzero(signs[:-1] * signs[1:] < 0)
-    touching = x[(signs == 0) & np.append(True, signs[:-1] != 0)]
-    roots = np.sort(np.append(touching, _narrow(function, x[crossing], x[crossing + 1])))
-    distance = np.maximum(basis.low - roots, roots - basis.high)
-    if (within := distance <= AT_THE_END * (basis.high - basis.low)).any():
-        return np.asarray(np.clip(roots[within], basis.low, basis.high))
-    return roots[np.argsort(distance)[:1]]
+        def gap(x: Floats, which: Integers) -> Floats:
+            return np.asarray(sign[which] * (function(x) - y[which]))
 
-
-def _turning_points(basis: Basis, mean: Floats) -> Floats:
-    # Built from the nodes, not from samples, so that timestamps lose nothing.
-    middle, half = (basis.high + basis.low) / 2, (basis.high - basis.low) / 2
-    curve = Chebyshev(mean[-1:])
-    for k in reversed(range(len(mean) - 1)):
-        curve = curve * (Chebyshev([middle - basis.nodes[k], half]) * basis.scales[k]) + mean[k]
-    slope = curve.deriv()
-    roots = slope.trim(1e-15 * np.abs(slope.coef).max()).roots()
-    return np.asarray(middle + half * roots[roots.imag == 0].real, np.float64)
-
-
-def _edge(
-    holds: Callable[[Floats], Floats], root: float, miss: Floats, landmarks: Floats
-) -> float | None:
-    """Where the interval stops holding the reading, between the root and the nearest `miss`."""
-    start = np.array([root])
-    if holds(start)[0] < 0:
-        return root
-    if not len(miss):
-        return None
-    between = landmarks[(landmarks - root) * (miss - landmarks) > 0]
-    if len(between):
-        start = between[[np.abs(between - miss).argmin()]]
-    return float(_narrow(holds, start, miss)[0])
-
-
-def _narrow(function: Callable[[Floats], Floats], start: Floats, stop: Floats) -> Floats:
-    """A zero in each bracket, by regula falsi with the Illinois step, to a float's precision."""
-    if not len(start):
-        return start
-    at_start, at_stop = function(start), function(stop)
-    for count in range(200):
-        with np.errstate(divide="ignore", invalid="ignore"):
-            share = at_stop / (at_stop - at_start)
-        # Every third step bisects, which bounds the work where the function is nearly a step.
-        share = np.where(at_stop == 0, 0, 0.5 if count % 3 == 2 else np.nan_to_num(share, nan=0.5))
-        new = stop + share * (start - stop)
-        if ((at_stop == 0) | (np.abs(start - stop) <= 2 * np.spacing(np.abs(stop)))).all():
-            break
-        at_new = function(new)
-        crossed = np.sign(at_new) != np.sign(at_stop)
-        start, at_start = np.where(crossed, stop, start), np.where(crossed, at_stop, at_start / 2)
-        stop, at_stop = new, at_new
-    return stop
+        return find_roots(gap, (low, high), start, slope, tolerance)

@@ -1,18 +1,21 @@
-"""The posterior predictive distribution at any x, averaged over degrees."""
+"""The posterior predictive distribution at any x, mixed over noise settings and degrees."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from polyev.base.arrays import Flags, Floats
-from polyev.base.blocks import map_blocks
-from polyev.noise.level import Noise
-from polyev.prediction.mixture import Components, quantile, tail_of
-from polyev.priors.posterior import Posterior
+from polyev.base.arrays import Floats
+from polyev.base.blocks import ROWS, map_blocks
+from polyev.inference.candidates import Candidate
+from polyev.prediction.mixture import Mixture, standard_quantile
+from polyev.prediction.spline import interpolate
 
-# A degree with less than this share of the tail probability cannot move a quantile.
+# The probability below the mean less one standard deviation, for a normal.
+ONE_SD = math.erfc(math.sqrt(0.5)) / 2
+# A candidate with less than this share of the tail probability cannot move a quantile.
 NEGLIGIBLE = 1e-9
 # A box posterior enters the quantiles as this many effective draws times its probability.
 DRAWS, MIN_DRAWS = 4096, 32
@@ -20,137 +23,151 @@ DRAWS, MIN_DRAWS = 4096, 32
 # that the quantiles stay smooth where the noise is small beside that spread.
 BLUR = 0.05
 VALUES_PER_BLOCK = 2**17
+# With more points, and more points times components, quantiles are interpolated to this share of
+# a standard deviation.
+SOLVED_POINTS, SOLVED_VALUES, SPLINE_TOLERANCE = 300, 8000, 1e-9
+
+
+class Linear(NamedTuple):
+    """A quantity at some x under one candidate: ``centre + loadingsᵀ·ξ`` plus normal noise.
+
+    ξ is as in `Posterior`, and `loadings` has shape (degree + 1, len(x)).
+    """
+
+    centre: Floats
+    loadings: Floats
+    noise_variance: Floats | float = 0.0
+
+    @property
+    def sd(self) -> Floats:
+        variance: Floats = np.einsum("ij,ij->j", self.loadings, self.loadings)
+        return np.sqrt(variance + self.noise_variance)
+
+
+Quantity = Callable[[Candidate, Floats], Linear]
+
+
+def curve(candidate: Candidate, x: Floats) -> Linear:
+    """The curve itself."""
+    centre, spread = candidate.posterior.rounded
+    values = candidate.posterior.basis.values(x, candidate.degree)
+    return Linear(centre @ values, spread.T @ values)
+
+
+def reading(candidate: Candidate, x: Floats) -> Linear:
+    """A new reading."""
+    variance = candidate.posterior.sigma**2 * candidate.regression.setting.reading_variance(x)
+    return curve(candidate, x)._replace(noise_variance=variance)
 
 
 class Predictor:
-    """A mixture of the posteriors of some degrees, with their probabilities.
+    """A mixture of some candidates. `best` is the one that stands for it where one must."""
 
-    Attributes
-    ----------
-    mean, anchor
-        The coefficients, in `basis`, of the mean curve and of the likeliest degree's. Intervals are
-        measured from the second, since far from the data the first is vast beside them.
-    """
+    def __init__(self, candidates: Sequence[Candidate], best: Candidate) -> None:
+        self.candidates, self.best = list(candidates), best
+        self.shares = np.array([candidate.probability for candidate in candidates])
+        self.shares /= self.shares.sum()
+        self.basis = best.posterior.basis
 
-    def __init__(
-        self, posteriors: Sequence[Posterior], shares: Sequence[float], noise: Noise, x: Floats
-    ) -> None:
-        self.posteriors, self.shares = list(posteriors), np.array(shares)
-        self.basis = posteriors[-1].basis
-        self._noise, self._x = noise, x
-        centres = np.zeros((len(posteriors), posteriors[-1].degree + 1))
-        for centre, posterior in zip(centres, posteriors, strict=True):
-            centre[: posterior.degree + 1] = posterior.rounded[0]
-        self.anchor: Floats = centres[self.shares.argmax()]
-        self.mean: Floats = self.anchor + self.shares @ (centres - self.anchor)
-        self._degrees = list(zip(posteriors, shares, centres, strict=True))
+    def band(self, quantity: Quantity, x: Floats, level: float) -> Floats:
+        """The centre, the sd and the ends of the central interval, as (4, len(x)).
 
-    @cached_property
-    def _error_bars(self) -> tuple[Floats, Floats]:
-        """The distinct x, and the root mean square of the relative error bars at each."""
-        assert self._noise.errors is not None
-        x, group = np.unique(self._x, return_inverse=True)
-        squares = np.bincount(group, (self._noise.errors / self._noise.unit) ** 2)
-        return x, np.sqrt(squares / np.bincount(group))
-
-    def relative_error(self, x: Floats) -> Floats:
-        """A new reading's error beside the median: interpolated in x, and level past the ends."""
-        return np.ones(len(x)) if self._noise.errors is None else np.interp(x, *self._error_bars)
-
-    def moments(self, x: Floats) -> Floats:
-        """The mean, a new reading's sd and the curve's sd, as (3, len(x))."""
-        return np.hstack(
-            list(map_blocks(lambda rows: self._moments(x[rows]), len(x), "Predicting"))
-        )
-
-    def _moments(self, x: Floats) -> Floats:
-        with np.errstate(over="ignore", invalid="ignore"):
-            values, mean = (
-                self.basis.values(x, len(self.mean) - 1),
-                self.basis.evaluate(self.mean, x),
-            )
-            curve, noise = np.zeros(len(x)), 0.0
-            for posterior, share, centre in self._degrees:
-                spread = posterior.rounded[1]
-                variance = ((spread.T @ values[: len(spread)]) ** 2).sum(axis=0)
-                curve += share * (variance + ((centre - self.mean) @ values) ** 2)
-                noise += share * posterior.sigma**2
-            reading = curve + noise * self.relative_error(x) ** 2
-        return np.array([mean, np.sqrt(reading), np.sqrt(curve)])
-
-    def offsets(self, x: Floats, level: float) -> Floats:
-        """The ends of the central interval for a new reading, less `anchor`, as (2, len(x))."""
+        One candidate has its mean and standard deviation, or its scale if it is a Student-t. The
+        moments of a mixture belong to improbable degrees that swing between the points, so it has
+        its median and half its central 68.3% width.
+        """
         tail = (1 - level) / 2
+        if len(self.candidates) > 1:
+            found = self.quantiles(quantity, x, [0.5, ONE_SD, 1 - ONE_SD, tail, 1 - tail])
+            return np.array([found[0], (found[2] - found[1]) / 2, found[3], found[4]])
+        band = np.empty((4, len(x)))
+        self._moments(quantity, x, out=band[:2])
+        band[2:] = self._quantiles(quantity, x, [tail, 1 - tail], band[:2])
+        return band
 
-        def solve(rows: slice) -> Floats:
-            parts = self._components(x[rows], tail)
-            return np.array([quantile(parts, tail, -1), quantile(parts, tail, 1)])
+    def quantiles(self, quantity: Quantity, x: Floats, probabilities: list[float]) -> Floats:
+        """Quantiles of the quantity, as (len(probabilities), len(x))."""
+        moments = self._moments(quantity, x, np.empty((2, len(x))))
+        return self._quantiles(quantity, x, probabilities, moments)
 
-        return np.hstack(list(map_blocks(solve, len(x), "Finding intervals", self._block)))
+    def _moments(self, quantity: Quantity, x: Floats, out: Floats) -> Floats:
+        """Write the best candidate's centre and sd into `out`."""
 
-    def above(self, x: Floats, y: Floats | float, tail: float) -> Floats:
-        """The probability that a new reading at x is above y, accurate beside `tail`."""
-        with np.errstate(over="ignore", invalid="ignore"):
-            gap = y - self.basis.evaluate(self.anchor, x)
-
-        def chance(rows: slice) -> Floats:
+        def fill(rows: slice) -> None:
             with np.errstate(over="ignore", invalid="ignore"):
-                return np.asarray(tail_of(self._components(x[rows], tail), gap[rows], 1)[0])
+                linear = quantity(self.best, x[rows])
+                out[0, rows], out[1, rows] = linear.centre, linear.sd
 
-        return np.hstack(list(map_blocks(chance, len(x), "Reading backwards", self._block)))
+        list(map_blocks(fill, len(x), "Predicting", 4 * ROWS))
+        return out
 
-    def mean_strays(self, x: Floats, tail: float) -> Flags:
-        """Where improbable degrees drag the mean so far that under `tail` lies beyond it."""
-        if len(self.posteriors) == 1 or not len(x):
-            return np.zeros(len(x), bool)
+    def _quantiles(
+        self, quantity: Quantity, x: Floats, probabilities: list[float], moments: Floats
+    ) -> Floats:
+        components = sum(len(weights) for _, weights in self._samples.values())
+        components += len(self.candidates) - len(self._samples)
+        least = NEGLIGIBLE * min(min(p, 1 - p) for p in probabilities)
+
+        def solve(x: Floats) -> Floats:
+            def block(rows: slice) -> Floats:
+                with np.errstate(over="ignore", invalid="ignore"):
+                    mixture = self._mixture(quantity, x[rows], least)
+                    return np.array([mixture.quantile(p) for p in probabilities])
+
+            size = max(1, VALUES_PER_BLOCK // components)
+            return np.hstack(list(map_blocks(block, len(x), "Finding intervals", size)))
+
+        many = len(x) > SOLVED_POINTS and len(x) * components > SOLVED_VALUES
+        # Interpolated error bars have a corner at every point, which a spline could step over.
+        smooth = self.best.regression.model.noise.errors is None
         with np.errstate(over="ignore", invalid="ignore"):
-            above = self.above(x, self.basis.evaluate(self.mean, x), tail)
-        return np.minimum(above, 1 - above) < tail
+            if components == 1:
+                dof = self.best.posterior.dof
+                offsets = np.outer([standard_quantile(dof, p) for p in probabilities], moments[1])
+            elif many and smooth and np.isfinite(moments).all():
+                offsets = interpolate(solve, x, SPLINE_TOLERANCE * moments[1])
+            else:
+                offsets = solve(x)
+            offsets += moments[0]
+        return offsets
 
     @cached_property
-    def _clouds(self) -> dict[int, tuple[Floats, Floats]]:
-        """For each box posterior, as many of its draws as its probability deserves."""
-        clouds = {}
-        for posterior, share, _ in self._degrees:
-            if (cloud := posterior.cloud) is not None:
-                wanted = max(DRAWS * share, MIN_DRAWS) * len(cloud.weights)
-                count = 2 ** round(math.log2(wanted * (cloud.weights**2).sum()))
-                weights = cloud.weights[:count] / cloud.weights[:count].sum()
+    def _samples(self) -> dict[Candidate, tuple[Floats, Floats]]:
+        """For each posterior that is a sample, as many draws as its probability deserves."""
+        samples = {}
+        for candidate, share in zip(self.candidates, self.shares, strict=True):
+            if (sample := candidate.posterior.sample) is not None:
+                wanted = max(DRAWS * share, MIN_DRAWS) * len(sample.weights)
+                count = 2 ** round(math.log2(wanted * (sample.weights**2).sum()))
+                weights = sample.weights[:count] / sample.weights[:count].sum()
                 kept = weights > 1e-6 / count
-                clouds[posterior.degree] = cloud.draws[:, :count][:, kept].T, weights[kept]
-        return clouds
+                samples[candidate] = sample.draws[:, :count][:, kept].T, weights[kept]
+        return samples
 
-    @property
-    def _block(self) -> int:
-        count = sum(len(weights) for _, weights in self._clouds.values()) or len(self.posteriors)
-        return max(1, VALUES_PER_BLOCK // count)
-
-    def _components(self, x: Floats, tail: float) -> list[Components]:
-        """The mixture at each x, measured from `anchor`."""
-        values, error = self.basis.values(x, len(self.mean) - 1), self.relative_error(x)
-        parts = []
-        for posterior, share, centre in self._degrees:
-            if share < NEGLIGIBLE * tail:
+    def _mixture(self, quantity: Quantity, x: Floats, least: float) -> Mixture:
+        """The mixture at each x, measured from the best candidate's centre."""
+        origin, parts = quantity(self.best, x).centre, []
+        for candidate, share in zip(self.candidates, self.shares, strict=True):
+            if share < least:
                 continue
-            middle, spread = (centre - self.anchor) @ values, posterior.rounded[1]
-            loadings = spread.T @ values[: len(spread)]
-            curve_sd = np.linalg.norm(loadings, axis=0)
-            centres, weights = middle[None], np.ones(1)
-            if posterior.cloud is not None:
-                draws, weights = self._clouds[posterior.degree]
-                steps = draws @ loadings
+            linear, weights = quantity(candidate, x), np.ones(1)
+            centres = (linear.centre - origin)[None]
+            if candidate in self._samples:
+                draws, weights = self._samples[candidate]
+                steps = draws @ linear.loadings
                 steps -= weights @ steps
                 sd = np.maximum(np.sqrt(weights @ steps**2), 1e-300)
-                centres = middle + steps * (math.sqrt(1 - BLUR**2) * curve_sd / sd)
-                curve_sd = BLUR * curve_sd
-            scale = np.hypot(posterior.sigma * error, curve_sd)
-            parts.append(Components(share * weights, centres, scale, posterior.dof))
-        return parts
+                wanted = math.sqrt(1 - BLUR**2) * np.linalg.norm(linear.loadings, axis=0)
+                centres = centres + steps * (wanted / sd)
+                linear = linear._replace(loadings=BLUR * linear.loadings)
+            dof = np.full(len(weights), candidate.posterior.dof)
+            parts.append((share * weights, dof, centres, np.broadcast_to(linear.sd, centres.shape)))
+        return Mixture(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def draw(self, count: int, generator: "np.random.Generator") -> list[Floats]:
-        """Coefficients, in the basis, of curves from the posterior, across degrees."""
-        shares = self.shares / self.shares.sum()
-        return [
-            self.posteriors[generator.choice(len(shares), p=shares)].draw(generator)
-            for _ in range(count)
-        ]
+    def draw(self, x: Floats, count: int, generator: "np.random.Generator") -> Floats:
+        """Curves from the posterior, as (count, len(x))."""
+        curves = np.empty((count, len(x)))
+        for row in curves:
+            posterior = self.candidates[generator.choice(len(self.shares), p=self.shares)].posterior
+            row[:] = posterior.basis.evaluate(posterior.draw(generator), x)
+        return curves

@@ -6,83 +6,98 @@ adds all terms to degree 0 at once. `cauchy` adds them one at a time, each a Bay
 """
 
 import math
+from abc import abstractmethod
 from collections.abc import Sequence
 
 import numpy as np
 
 from polyev.base.arrays import Floats, Integers
-from polyev.numerics.factorisation import Factorisation
 from polyev.priors.base import Prior
 from polyev.priors.posterior import Posterior, flat_posterior
 
 
-def log_bayes_factors(
-    fit: Factorisation, sigma: float | None, scale: float, lower: Integers, higher: Integers
-) -> Floats:
-    """The log Bayes factor of each degree in `higher` against its partner in `lower`.
+class ScaleFreePrior(Prior):
+    """Evidence relative to degree 0, which needs only each degree's sum of squares.
 
-    For k terms added to q, with Q the ratio of the sums of squares and S the fall in χ², it is the
-    log of the mean over g of::
-
-        (1 + g)^((n − q − k)/2) · (1 + g·Q)^(−(n − q)/2)    if `sigma` is None
-        (1 + g)^(−k/2) · exp(g·S / (2(1 + g)))              otherwise
+    It predicts with the flat-prior posterior, so that intervals are the classical ones.
     """
-    if not len(higher):
-        return np.empty(0)
-    n, rss = fit.n_points, fit.floored_rss
-    before, after, added = rss[lower, None], rss[higher, None], (higher - lower)[:, None]
-    ratio = after / before
-    fall = (before - after) / (sigma or 1.0) ** 2
-    rate = n * scale**2 / 2
-
-    # In log g the integrand is one smooth bump, so the trapezoid rule converges geometrically. The
-    # step resolves its width, sqrt(2 / (k + 1)). Past the peak it falls as 1/g or faster.
-    peak = max(rate, 1.0, n / ratio.min() if sigma is None else fall.max())
-    step = 0.35 / math.sqrt(added.max() + 1)
-    log_g = np.arange(math.log(rate) - 7, math.log(peak) + 34, step)
-    g = np.exp(log_g)
-    logs = (math.log(rate / math.pi) - log_g) / 2 - rate / g - added / 2 * np.log1p(g)
-    if sigma is None:
-        logs -= (n - lower[:, None] - 1) / 2 * np.log((1 + g * ratio) / (1 + g))
-    else:
-        logs -= fall / (2 * (1 + g))
-    top = logs.max(axis=1)
-    total = top + np.log(step * np.exp(logs - top[:, None]).sum(axis=1))
-    return np.asarray(total if sigma is None else total + fall[:, 0] / 2)
-
-
-def chained_log_evidence(fit: Factorisation, sigma: float | None, scale: float, top: int) -> Floats:
-    """The `cauchy` log evidence of degrees 0 to `top`, relative to degree 0."""
-    lower = np.arange(top)
-    return np.append(0.0, np.cumsum(log_bayes_factors(fit, sigma, scale, lower, lower + 1)))
-
-
-class _Relative(Prior):
-    """Predicts with the flat-prior posterior, so that intervals are the classical ones."""
 
     proper = False
 
+    @abstractmethod
+    def relative_evidence(self, rss: Floats, sigma: float | None) -> Floats:
+        """The log evidence of degrees 0 and up, from their sums of squares along the last axis."""
+
+    def baseline(self, rss: Floats, log_volume: Floats | float, sigma: float | None) -> Floats:
+        """The log evidence of degree 0 under a flat prior on the constant, and 1/σ if σ is free.
+
+        `log_volume` is −½ log det C − log R₀₀, for R₀₀ the norm of the whitened constant column.
+        """
+        dof = self.fit.dof(0)
+        if sigma is None:
+            return log_volume + math.lgamma(dof / 2) - math.log(2) - dof / 2 * np.log(np.pi * rss)
+        return log_volume - dof / 2 * math.log(2 * math.pi * sigma**2) - rss / (2 * sigma**2)
+
+    @property
+    def log_baseline(self) -> float:
+        fit = self.fit
+        log_volume = -fit.whitening.log_det / 2 - math.log(fit.triangle[0, 0])
+        return float(self.baseline(fit.floored_rss[0], log_volume, fit.sigma))
+
+    def log_evidence(self, degrees: Sequence[int]) -> tuple[Floats, Floats]:
+        values = self.relative_evidence(self.fit.floored_rss[: degrees[-1] + 1], self.fit.sigma)
+        return values[list(degrees)], np.zeros(len(degrees))
+
     def posterior(self, degree: int) -> Posterior:
-        return flat_posterior(self.problem.sharpest, degree)
+        return flat_posterior(self.fit.refined_if_small(degree), degree)
+
+    def _log_bayes_factors(self, rss: Floats, sigma: float | None, lower: Integers) -> Floats:
+        """The log Bayes factor of each degree against its partner in `lower`; 0 for degree 0.
+
+        For k terms added to q, with Q the ratio of the sums of squares and S the fall in χ², it is
+        the log of the mean over g of::
+
+            (1 + g)^((n − q − k)/2) · (1 + g·Q)^(−(n − q)/2)    if `sigma` is None
+            (1 + g)^(−k/2) · exp(g·S / (2(1 + g)))              otherwise
+        """
+        factors = np.zeros(rss.shape)
+        if not len(lower):
+            return factors
+        n, before, after = self.fit.n_points, rss[..., lower, None], rss[..., 1:, None]
+        added = (np.arange(1, len(lower) + 1) - lower)[:, None]
+        ratio = after / before
+        fall = (before - after) / (sigma or 1.0) ** 2
+        rate = n * self.width**2 / 2
+
+        # In log g the integrand is one smooth bump, so the trapezoid rule converges geometrically.
+        # The step resolves its width, sqrt(2 / (k + 1)). Past the peak it falls as 1/g or faster.
+        peak = max(rate, 1.0, n / ratio.min() if sigma is None else fall.max())
+        step = 0.35 / math.sqrt(added.max() + 1)
+        log_g = np.arange(math.log(rate) - 7, math.log(peak) + 34, step)
+        g = np.exp(log_g)
+        logs = (math.log(rate / math.pi) - log_g) / 2 - rate / g - added / 2 * np.log1p(g)
+        if sigma is None:
+            dof = self.fit.dof(0) - lower[:, None]
+            logs = logs - dof / 2 * np.log((1 + g * ratio) / (1 + g))
+        else:
+            logs = logs - fall / (2 * (1 + g))
+        top = logs.max(axis=-1)
+        factors[..., 1:] = top + np.log(step * np.exp(logs - top[..., None]).sum(axis=-1))
+        if sigma is not None:
+            factors[..., 1:] += fall[..., 0] / 2
+        return factors
 
 
-class Cauchy(_Relative):
+class Cauchy(ScaleFreePrior):
     """Each degree is tested against the one below."""
 
-    name = "cauchy"
-
-    def log_evidence(self, degrees: Sequence[int]) -> tuple[Floats, Floats]:
-        fit = self.problem.fit
-        chain = chained_log_evidence(fit, fit.noise.sigma, self.width, degrees[-1])
-        return chain[list(degrees)], np.zeros(len(degrees))
+    def relative_evidence(self, rss: Floats, sigma: float | None) -> Floats:
+        steps = self._log_bayes_factors(rss, sigma, np.arange(rss.shape[-1] - 1))
+        return np.cumsum(steps, axis=-1)
 
 
-class ZellnerSiow(_Relative):
+class ZellnerSiow(ScaleFreePrior):
     """Each degree is tested against degree 0."""
 
-    name = "jzs"
-
-    def log_evidence(self, degrees: Sequence[int]) -> tuple[Floats, Floats]:
-        fit, higher = self.problem.fit, np.arange(1, degrees[-1] + 1)
-        factors = log_bayes_factors(fit, fit.noise.sigma, self.width, 0 * higher, higher)
-        return np.append(0.0, factors)[list(degrees)], np.zeros(len(degrees))
+    def relative_evidence(self, rss: Floats, sigma: float | None) -> Floats:
+        return self._log_bayes_factors(rss, sigma, np.zeros(rss.shape[-1] - 1, np.int64))

@@ -13,7 +13,7 @@ from polyev.numerics.factorisation import Factorisation
 
 
 @dataclass(frozen=True, eq=False)
-class Cloud:
+class WeightedDraws:
     """Weighted draws of ξ with mean 0 and covariance I. Any leading 2^k of them are a fair sample.
 
     Attributes
@@ -30,7 +30,7 @@ class Cloud:
 class Posterior:
     """Coefficients in `basis` are ``centre + spread @ ξ``.
 
-    ξ is standard normal, or Student-t with `dof` degrees of freedom, or as `cloud` has it.
+    ξ is standard normal, or Student-t with `dof` degrees of freedom, or as `sample` has it.
 
     Attributes
     ----------
@@ -45,7 +45,7 @@ class Posterior:
     spread: Decimals
     sigma: float
     dof: float = math.inf
-    cloud: Cloud | None = None
+    sample: WeightedDraws | None = None
 
     @property
     def degree(self) -> int:
@@ -71,9 +71,9 @@ class Posterior:
 
     def draw(self, generator: "np.random.Generator") -> Floats:
         """The coefficients, in the basis, of one curve from the posterior."""
-        if self.cloud is not None:
-            chosen = generator.choice(len(self.cloud.weights), p=self.cloud.weights)
-            step = self.cloud.draws[:, chosen]
+        if self.sample is not None:
+            chosen = generator.choice(len(self.sample.weights), p=self.sample.weights)
+            step = self.sample.draws[:, chosen]
         else:
             step = generator.standard_normal(self.degree + 1)
             if math.isfinite(self.dof):
@@ -84,9 +84,9 @@ class Posterior:
 
 def flat_posterior(fit: Factorisation, degree: int) -> Posterior:
     """The posterior under a flat prior: least squares with the classical normal or Student-t."""
-    sigma, dof = fit.noise.sigma, math.inf
+    sigma, dof = fit.sigma, math.inf
     if sigma is None:
-        dof = fit.n_points - degree - 1
+        dof = fit.dof(degree)
         sigma = math.sqrt(fit.floored_rss[degree] / dof)
     with exact.precision(fit.basis.digits(degree)):
         upper, target, _ = fit.system(degree)

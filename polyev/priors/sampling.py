@@ -8,8 +8,7 @@ import numpy as np
 
 from polyev.base.arrays import Floats
 from polyev.base.blocks import map_blocks
-from polyev.priors.base import DrawablePrior
-from polyev.priors.problem import PRIOR_DRAWS
+from polyev.priors.base import PRIOR_DRAWS, DrawablePrior
 
 # With fewer effective samples, the spread of the draws says nothing about their error.
 MIN_EFFECTIVE = 10
@@ -54,7 +53,7 @@ def sample_evidence(prior: DrawablePrior, degrees: Sequence[int], n_draws: int) 
         chi2 = np.empty((len(forms), count))
         # One stream per coefficient, so that a degree's draws do not depend on the other degrees.
         streams = [
-            prior.problem.generator(PRIOR_DRAWS, batch.start // BATCH, power)
+            prior.generator(PRIOR_DRAWS, batch.start // BATCH, power)
             for power in range(degrees[-1] + 1)
         ]
         draws = np.ones((len(streams) + 1, min(BLOCK, count)))

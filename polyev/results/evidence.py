@@ -1,19 +1,14 @@
 """The evidence and probability of each degree."""
 
-import math
-from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
-import numpy as np
-
-from polyev.base.arrays import Floats
-from polyev.base.errors import DataError
-from polyev.checks.doubts import fit_doubts, integral_doubts, range_doubts
 from polyev.checks.residuals import FitCheck, check_fit
-from polyev.inference.analysis import Analysis, Result
+from polyev.checks.warnings import find_warnings
+from polyev.fitted import Fit
 from polyev.priors.base import DrawablePrior
-from polyev.priors.posterior import Posterior
 from polyev.priors.sampling import Sampled, sample_evidence
+from polyev.results.base import Result
 from polyev.results.equation import Equation, equation_of
 
 
@@ -41,12 +36,25 @@ class DegreeEvidence:
 
 @dataclass(frozen=True, eq=False)
 class Evidence(Result):
-    """The result of `polyev evidence`. `check` is of the best degree's least-squares fit."""
+    """The result of `polyev.evidence`.
+
+    Attributes
+    ----------
+    degrees, ranked
+        A row for each degree: ascending, and best first.
+    best_degree, sampled_best_degree
+        The winner by evidence, and by the N-draw estimate if there is one.
+
+    Examples
+    --------
+    >>> result = polyev.evidence(polyev.load("data/calibration.csv"))
+    >>> [row.degree for row in result.ranked[:2]]
+    [2, 3]
+    """
 
     degrees: tuple[DegreeEvidence, ...]
     n_draws: int | None
     check: FitCheck = field(repr=False)
-    posterior: Callable[[int], Posterior] = field(repr=False)
 
     @property
     def ranked(self) -> list[DegreeEvidence]:
@@ -63,48 +71,22 @@ class Evidence(Result):
         scores = {row.degree: row.sampled.log_evidence for row in self.degrees if row.sampled}
         return max(scores, key=scores.__getitem__, default=None)
 
-    @property
+    @cached_property
     def equation(self) -> Equation:
         """The posterior mean curve of the best degree."""
-        return equation_of(self.posterior(self.best_degree), self.data)
+        return equation_of(self.fitted.best.posterior, self.data)
 
 
-def probabilities(log_evidence: Floats) -> Floats:
-    """The probability of each degree, when all were equally likely beforehand."""
-    odds = np.exp(log_evidence - log_evidence.max())
-    return np.asarray(odds / odds.sum())
-
-
-def weigh_degrees(analysis: Analysis) -> Evidence:
-    """Weigh every degree of the analysis."""
-    degrees, n_draws = analysis.degrees, analysis.options.n_draws
-    if degrees == (0,) and analysis.options.max_degree is None and not analysis.data.coefficients:
-        raise DataError(
-            f"there is no degree to compare degree 0 with: {analysis.ceiling.reason}. "
-            "Add points at other x, or fix the degree with --max-degree or --degree."
-        )
-    values, errors = analysis.log_evidence
-    for degree, value in zip(degrees, values, strict=True):
-        if not math.isfinite(value):
-            raise DataError(
-                f"the log evidence of degree {degree} is too large for a float, because its prior "
-                "is so far from the data. Check the coefficients, or lower --max-degree."
-            )
-    sampled: list[Sampled | None] = [None] * len(degrees)
+def weigh_degrees(fit: Fit) -> Evidence:
+    """Tabulate every degree of the fit."""
+    regression, n_draws = fit.best.regression, fit.options.n_draws
+    values, errors = fit.weights.log_evidence, fit.weights.table[1]
+    sampled: list[Sampled | None] = [None] * len(fit.degrees)
     if n_draws is not None:
-        assert isinstance(analysis.prior, DrawablePrior)
-        sampled = [*sample_evidence(analysis.prior, degrees, n_draws)]
-    columns = (values, errors, values - values.max(), probabilities(values))
-    rows = zip(degrees, *(column.tolist() for column in columns), sampled, strict=True)
-    best = degrees[values.argmax()]
-    check = check_fit(analysis.fit, best)
-    warnings = (
-        *analysis.warnings,
-        *integral_doubts(degrees, errors),
-        *range_doubts(analysis, best, check),
-        *fit_doubts(analysis, best, check),
-    )
+        assert isinstance(regression.prior, DrawablePrior)
+        sampled = [*sample_evidence(regression.prior, fit.degrees, n_draws)]
+    columns = values.tolist(), errors.tolist(), (values - values.max()).tolist()
+    rows = zip(fit.degrees, *columns, fit.probabilities.values(), sampled, strict=True)
+    check = check_fit(regression.factorisation, fit.best_degree)
     table = tuple(DegreeEvidence(*row) for row in rows)
-    return Evidence(
-        analysis.data, analysis.model, warnings, table, n_draws, check, analysis.posterior
-    )
+    return Evidence(fit, find_warnings(fit, check), table, n_draws, check)

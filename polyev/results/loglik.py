@@ -1,7 +1,7 @@
 """The likelihood of one curve per degree: the supplied coefficients, else least squares."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -10,11 +10,11 @@ import numpy as np
 
 from polyev.base.arrays import Decimals, Floats
 from polyev.base.errors import DataError
-from polyev.inference.analysis import Analysis, Result
+from polyev.fitted import Fit
 from polyev.numerics import exact
 from polyev.numerics.factorisation import Factorisation
 from polyev.numerics.leave_one_out import leave_one_out
-from polyev.priors.problem import misfit
+from polyev.results.base import Result
 from polyev.results.equation import curve_slack, round_centre
 
 
@@ -38,8 +38,8 @@ class DegreeFit:
 
     degree: int
     coefficients: Floats
-    log_likelihood: float
     rss: float
+    log_likelihood: float
     aic: float
     bic: float
     exact: bool
@@ -50,7 +50,23 @@ class DegreeFit:
 
 @dataclass(frozen=True, eq=False)
 class Loglik(Result):
-    """The result of `polyev loglik`. `centre` is set where x is far from zero."""
+    """The result of `polyev.loglik`.
+
+    Attributes
+    ----------
+    degrees
+        A row for each degree, with its coefficients and its scores.
+    best_degree
+        The degree with the highest likelihood.
+    centre
+        Where x is far from zero, the origin of each row's `centred_coefficients`.
+
+    Examples
+    --------
+    >>> result = polyev.loglik(polyev.load("data/calibration.csv"))
+    >>> result.degrees[1].coefficients.round(3).tolist()
+    [0.029, 0.027]
+    """
 
     degrees: tuple[DegreeFit, ...]
     centre: float | None
@@ -80,41 +96,33 @@ class Loglik(Result):
         return curve_slack(error, self._size)
 
 
-def score_degrees(analysis: Analysis) -> Loglik:
-    """Score one curve for each degree of the analysis."""
-    data, fit = analysis.data, analysis.problem.refined
-    centre = None if data.coefficients else round_centre(fit.basis)
-    rows = _supplied(analysis) if data.coefficients else _least_squares(fit, analysis, centre)
-    middle = None if centre is None else float(centre)
-    return Loglik(data, analysis.model, analysis.warnings, tuple(rows), middle)
+def score_degrees(fit: Fit) -> Loglik:
+    """Score one curve for each degree of the fit."""
+    refined, unit = fit.weights.leading.factorisation.refined(fit.degrees[-1]), fit.model.noise.unit
+    if fit.data.coefficients:
+        return Loglik(fit, fit.notices, tuple(_supplied(refined, fit, unit)), None)
+    centre = round_centre(refined.basis)
+    rows = tuple(_least_squares(refined, fit.degrees, centre, unit))
+    return Loglik(fit, fit.notices, rows, None if centre is None else float(centre))
 
 
-def criteria(fit: Factorisation, degree: int, rss: float) -> tuple[float, float, float, float]:
-    """The log-likelihood, the RSS or χ², AIC and BIC of a curve with this weighted RSS."""
-    noise, n = fit.noise, fit.n_points
-    log_likelihood = noise.log_likelihood(max(rss, fit.rss_floor), n)
-    count = degree + 1 + (noise.sigma is None)
-    deviance = -2 * log_likelihood
-    return log_likelihood, rss / noise.unit**2, deviance + 2 * count, deviance + count * math.log(n)
-
-
-def _supplied(analysis: Analysis) -> Iterator[DegreeFit]:
-    fit = analysis.problem.refined
-    for degree in analysis.degrees:
-        rss = misfit(fit, analysis.problem.supplied(degree))
-        scores = criteria(fit, degree, rss)
+def _supplied(refined: Factorisation, fit: Fit, unit: float) -> Iterator[DegreeFit]:
+    for degree in fit.degrees:
+        coefficients = fit.data.coefficients[degree]
+        rss = refined.rss_of(refined.basis.from_coefficients(coefficients))
+        scores = refined.criteria(degree, rss)
         if not math.isfinite(scores[0]):
             raise DataError(
                 f"the curve of degree {degree} is so far from the data that its log-likelihood is "
                 "too large for a float. Check its coefficients."
             )
-        yield DegreeFit(degree, analysis.data.coefficients[degree], *scores, fit.is_rounding(rss))
+        yield DegreeFit(degree, coefficients, rss / unit**2, *scores, refined.is_rounding(rss))
 
 
 def _least_squares(
-    fit: Factorisation, analysis: Analysis, centre: Decimal | None
+    fit: Factorisation, degrees: Sequence[int], centre: Decimal | None, unit: float
 ) -> Iterator[DegreeFit]:
-    top, noise = analysis.degrees[-1], fit.noise
+    top = degrees[-1]
     with exact.precision(fit.basis.digits(top)):
         upper, target, _ = fit.system(top)
         inverse = exact.invert_upper(upper)
@@ -126,14 +134,15 @@ def _least_squares(
         if centre is not None:
             terms = fit.basis.to_powers(top, centre) @ inverse
             centred = exact.floats(np.cumsum(terms * target, axis=1))
-    loo = leave_one_out(fit, top) / noise.unit**2
-    for degree in analysis.degrees:
-        rss, dof, size = float(fit.rss[degree]), fit.n_points - degree - 1, degree + 1
-        sigma = noise.sigma or (math.sqrt(rss / dof) if dof else None)
+    loo = leave_one_out(fit, top) / unit**2
+    for degree in degrees:
+        rss, dof, size = float(fit.rss[degree]), fit.dof(degree), degree + 1
+        sigma = fit.sigma or (math.sqrt(rss / dof) if dof else None)
         yield DegreeFit(
             degree,
             coefficients[:size, degree],
-            *criteria(fit, degree, rss),
+            rss / unit**2,
+            *fit.criteria(degree, rss),
             fit.is_rounding(rss),
             standard_errors=None if sigma is None else _sds(sigma, variances[:size, degree]),
             centred_coefficients=None if centred is None else centred[:size, degree],

@@ -1,18 +1,31 @@
-"""The whole analysis: the other three results, and how far the verdict can be pushed."""
+"""The result of `polyev report`: the other three, and how far the verdict can be pushed."""
 
 from dataclasses import dataclass
 
-from polyev.checks.sensitivity import Alternative, alternatives
-from polyev.inference.analysis import Analysis, Result
-from polyev.prediction.predictive import Predictive, predict
-from polyev.prediction.query import Query
-from polyev.results.evidence import Evidence, weigh_degrees
-from polyev.results.loglik import Loglik, score_degrees
+from polyev.checks.sensitivity import Alternative
+from polyev.results.base import Result
+from polyev.results.evidence import Evidence
+from polyev.results.loglik import Loglik
+from polyev.results.predictive import Predictive
 
 
 @dataclass(frozen=True, eq=False)
 class Report(Result):
-    """The result of `polyev report`."""
+    """The result of `polyev.report`.
+
+    Attributes
+    ----------
+    loglik, evidence, predictive
+        The result of each of those functions.
+    sensitivity
+        The best degree under other priors and other ways of choosing.
+
+    Examples
+    --------
+    >>> report = polyev.report(polyev.load("data/INPUT.mat"))
+    >>> report.best_degree, report.loglik.best_degree
+    (2, 6)
+    """
 
     loglik: Loglik
     evidence: Evidence
@@ -21,18 +34,5 @@ class Report(Result):
 
     @property
     def best_degree(self) -> int:
+        """The degree with the highest evidence."""
         return self.evidence.best_degree
-
-
-def analyse(analysis: Analysis) -> Report:
-    """Run everything on one analysis, so that nothing is computed twice."""
-    evidence, loglik = weigh_degrees(analysis), score_degrees(analysis)
-    return Report(
-        analysis.data,
-        analysis.model,
-        evidence.warnings,
-        loglik,
-        evidence,
-        predict(analysis, Query(), evidence),
-        tuple(alternatives(analysis, loglik)),
-    )

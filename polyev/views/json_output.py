@@ -2,72 +2,100 @@
 
 import json
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import fields
+from collections.abc import Sequence
+from dataclasses import fields, is_dataclass
 from typing import Any
 
+import msgspec
 import numpy as np
 
-from polyev.base.progress import track
-from polyev.inference.analysis import Result
-from polyev.prediction.predictive import Points, Predictive
+from polyev.results.base import Result
 from polyev.results.evidence import Evidence
 from polyev.results.loglik import Loglik
+from polyev.results.predictive import Points, Predictive
 from polyev.results.report import Report
 from polyev.views.report.discussion import discussion
 
 SCHEMA = 1
-BLOCK = 2**14
-_ENCODER = json.JSONEncoder(allow_nan=False)
+# Large tables are encoded this many rows at a time, so that their floats never exist all at once.
+BLOCK = 2**12
 
 Json = dict[str, Any]
 
 
+class Rows:
+    """Named columns that stand for a list of objects."""
+
+    def __init__(self, columns: dict[str, Any]) -> None:
+        self.columns = columns
+
+    def encoded(self) -> list[msgspec.Raw]:
+        """The objects, already encoded, a block to an item."""
+        row = msgspec.defstruct("Row", list(self.columns), gc=False)
+        blocks = []
+        for start in range(0, len(next(iter(self.columns.values()))), BLOCK):
+            cells = (column[start : start + BLOCK].tolist() for column in self.columns.values())
+            array = msgspec.json.encode(list(map(row, *cells)))
+            blocks.append(msgspec.Raw(memoryview(array)[1:-1]))
+        return blocks
+
+
 def to_dict(result: Result) -> Json:
-    """The object that `--json` prints for this result."""
-    return dict(json.loads("".join(json_line(result))))
+    """Give the object that ``--json`` prints for a result.
+
+    Parameters
+    ----------
+    result : Loglik, Evidence, Predictive or Report
+
+    Returns
+    -------
+    dict
+        Of lists, dicts, text and unrounded numbers, with None for a number that does not exist.
+
+    Examples
+    --------
+    >>> polyev.to_dict(polyev.evidence(polyev.load("data/calibration.csv")))["best_degree"]
+    2
+    """
+    return dict(_plain(_document(result)))
 
 
-def json_line(result: Result, files: Sequence[str] = ()) -> Iterator[str]:
-    """The result's line of JSON, in pieces, so that a large grid is never held as one string."""
-    yield from _pieces(result, files)
-    yield "\n"
+def json_line(result: Result, files: Sequence[str] = ()) -> bytes:
+    """The result's JSON in UTF-8, with its newline."""
+    document = _document(result, files)
+    try:
+        return msgspec.json.Encoder(enc_hook=_encodable).encode_lines([document])
+    except UnicodeEncodeError:  # a file name that is not UTF-8, which only `json` can escape
+        return json.dumps(_plain(document), separators=(",", ":")).encode() + b"\n"
 
 
-def _pieces(result: Result, files: Sequence[str] = ()) -> Iterator[str]:
-    points = result.points if isinstance(result, Predictive) else None  # may still be refused
-    yield _ENCODER.encode(_common(result) | _own(result, files))[:-1]
-    if points is not None:
-        yield from _points(points)
-    if isinstance(result, Report):
-        for part in (result.loglik, result.evidence, result.predictive):
-            yield f', "{_command(part)}": '
-            yield from _pieces(part)
-    yield "}"
-
-
-def _command(result: Result) -> str:
-    return type(result).__name__.lower()
+def _encodable(value: Any) -> Any:
+    return value.encoded() if isinstance(value, Rows) else value.tolist()
 
 
 def _plain(value: Any) -> Any:
-    """Arrays as lists, dataclasses as objects, and NaN and the infinities as None."""
+    """Arrays as lists, dataclasses as dicts, and NaN and the infinities as None."""
+    if isinstance(value, Rows):
+        rows = zip(*map(_plain, value.columns.values()), strict=True)
+        return [dict(zip(value.columns, row, strict=True)) for row in rows]
+    if isinstance(value, np.ndarray | np.generic):
+        if value.dtype.kind == "f":
+            value = np.where(np.isfinite(value), value, np.array(None))
+        return value.tolist()
     if isinstance(value, float):
         return value if math.isfinite(value) else None
-    if isinstance(value, np.ndarray):
-        return np.where(np.isfinite(value), value, np.array(None)).tolist()
-    if isinstance(value, tuple):
+    if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
-    if hasattr(value, "__dataclass_fields__"):
-        return {name: _plain(item) for name, item in vars(value).items()}
-    return value
+    if is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in fields(value)}
+    return {key: _plain(item) for key, item in value.items()} if isinstance(value, dict) else value
 
 
-def _common(result: Result) -> Json:
+def _document(result: Result, files: Sequence[str] = ()) -> Json:
     source, model = result.data.source, result.model
-    return {
+    common = {
         "schema": SCHEMA,
-        "command": _command(result),
+        "command": type(result).__name__.lower(),
         "input": {
             "path": source.path,
             "x": source.x,
@@ -84,57 +112,58 @@ def _common(result: Result) -> Json:
             "noise_source": model.noise.source,
             "sigma": model.noise.sigma if model.noise.kind == "known" else None,
             "log_evidence": "absolute" if model.absolute else "relative to degree 0",
-            "seed": int(model.seed),
+            "seed": model.seed,
         },
-        "warnings": _plain(result.warnings),
+        "warnings": [{"code": w.code, "message": w.message, **w.facts} for w in result.warnings],
+    }
+    if isinstance(result, Loglik):
+        own = {
+            "best_degree": result.best_degree,
+            "centre": result.centre,
+            "degrees": result.degrees,
+        }
+        return common | own
+    if isinstance(result, Evidence):
+        return common | _evidence(result)
+    if isinstance(result, Predictive):
+        return common | _predictive(result)
+    assert isinstance(result, Report)
+    return common | _report(result) | {"files": files}
+
+
+def _evidence(result: Evidence) -> Json:
+    if result.n_draws is None:
+        rows = [{k: v for k, v in vars(row).items() if k != "sampled"} for row in result.degrees]
+        return {"best_degree": result.best_degree, "degrees": rows}
+    return {
+        "best_degree": result.best_degree,
+        "n_draws": result.n_draws,
+        "sampled_best_degree": result.sampled_best_degree,
+        "degrees": result.degrees,
     }
 
 
-def _own(result: Result, files: Sequence[str]) -> Json:
-    if isinstance(result, Loglik):
-        rows = _plain(result.degrees)
-        return {"best_degree": result.best_degree, "centre": result.centre, "degrees": rows}
-    if isinstance(result, Evidence):
-        rows = _plain(result.degrees)
-        if result.n_draws is None:
-            rows = [{key: row[key] for key in row if key != "sampled"} for row in rows]
-            return {"best_degree": result.best_degree, "degrees": rows}
-        sampled = {
-            "n_draws": int(result.n_draws),
-            "sampled_best_degree": result.sampled_best_degree,
-        }
-        return {"best_degree": result.best_degree, **sampled, "degrees": rows}
-    if isinstance(result, Predictive):
-        posterior = result.posterior and {
-            "mean": _plain(result.posterior.mean),
-            "covariance": _plain(result.posterior.covariance),
-        }
-        return {
-            "degree": None if result.degree is None else int(result.degree),
-            "plugin_degree": int(result.plugin_degree),
-            "level": result.query.level,
-            "reading_error": "constant" if result.model.noise.errors is None else "interpolated",
-            "posterior": posterior,
-            "inverse": _plain(result.inverse),
-        }
-    assert isinstance(result, Report)
+def _predictive(result: Predictive) -> Json:
+    posterior, points = result.posterior, result.points
+    names = [field.name for field in fields(Points) if field.name != "draws"]
+    return {
+        "degree": result.degree,
+        "plugin_degree": result.plugin_degree,
+        "level": result.query.level,
+        "reading_error": "constant" if result.model.noise.errors is None else "interpolated",
+        "posterior": posterior and {"mean": posterior.mean, "covariance": posterior.covariance},
+        "inverse": result.inverse,
+        "points": Rows({name: getattr(points, name) for name in names}),
+        "draws": list(points.draws),
+    }
+
+
+def _report(result: Report) -> Json:
     return {
         "best_degree": result.best_degree,
         "discussion": discussion(result),
-        "sensitivity": _plain(result.sensitivity),
-        "files": list(files),
+        "sensitivity": result.sensitivity,
+        "loglik": _document(result.loglik),
+        "evidence": _document(result.evidence),
+        "predictive": _document(result.predictive),
     }
-
-
-def _points(points: Points) -> Iterator[str]:
-    names = [field.name for field in fields(points) if field.name != "draws"]
-    starts = range(0, len(points.x), BLOCK)
-    yield ', "points": ['
-    for start in track(starts, len(starts), "Writing points"):
-        columns = [_plain(getattr(points, name)[start : start + BLOCK]) for name in names]
-        rows = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
-        yield ", " * bool(start) + _ENCODER.encode(rows)[1:-1]
-    yield '], "draws": ['
-    for k, curve in enumerate(track(points.draws, len(points.draws), "Writing curves")):
-        yield ", " * bool(k) + _ENCODER.encode(_plain(curve))
-    yield "]"

@@ -1,10 +1,9 @@
-"""Writes a set of files whole or not at all, and never over an input."""
+"""Writes each file whole or not at all, and never over an input."""
 
 import os
-import signal
-import threading
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+import shutil
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from polyev.base.errors import OptionError, PolyevError
@@ -38,9 +37,10 @@ def save(files: Mapping[Path, bytes]) -> None:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-        with _uninterrupted():
-            for target, part in staged.items():
-                part.replace(target)
+            if real.exists():
+                shutil.copymode(real, staged[real])
+        for target, part in staged.items():
+            part.replace(target)
     except OSError as error:
         raise _unwritable(target, (error.strerror or str(error)).lower()) from None
     finally:
@@ -50,24 +50,4 @@ def save(files: Mapping[Path, bytes]) -> None:
 
 
 def _unwritable(target: Path, cause: str) -> PolyevError:
-    return PolyevError(f"cannot write {target}: {cause}. Choose another place, or mend that one.")
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Hold back Ctrl-C and termination until the block is done."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    held: list[int] = []
-    handlers = {
-        number: signal.signal(number, lambda caught, _: held.append(caught))
-        for number in (signal.SIGINT, signal.SIGTERM)
-    }
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-        for caught in held:
-            signal.raise_signal(caught)
+    return PolyevError(f"cannot write {target}: {cause}. Fix that, or write somewhere else.")

@@ -2,17 +2,17 @@
 
 from polyev.base.errors import listing, plural
 from polyev.data.dataset import Dataset
-from polyev.inference.analysis import Model, Result
+from polyev.inference.model import Model
 from polyev.prediction.inverse import Inverse, Solution
-from polyev.prediction.predictive import Predictive
 from polyev.priors.sampling import MIN_EFFECTIVE
+from polyev.results.base import Result
 from polyev.results.evidence import Evidence
 from polyev.results.loglik import Loglik
+from polyev.results.predictive import Predictive
 from polyev.views.formats import chance, fixed, significant, to_within
 
 # Odds under 3 to 1 are "not worth more than a bare mention" (Kass and Raftery 1995).
 TIE = 3
-CLEAR = 0.95
 # The warnings which say that the winner's probability is not to be taken at face value.
 DOUBTFUL = (
     "poor_fit",
@@ -162,7 +162,7 @@ def error_bar_note(result: Predictive) -> str:
 
 def inverse_lines(result: Predictive, found: Inverse) -> list[str]:
     """Each solution for one reading, or why there is none."""
-    source, basis = result.data.source, result.predictor.basis
+    source, basis = result.data.source, result.fitted.predictor.basis
     reading, span = f"{source.y} = {found.y:.15g}", basis.high - basis.low
     lines = [f"{reading}: {plural(len(found.solutions), 'solution')}."]
     if found.closest is not None:
@@ -175,8 +175,6 @@ def inverse_lines(result: Predictive, found: Inverse) -> list[str]:
         ]
     elif not found.solutions:
         lines = [f"{reading}: the curve is flat, so no solution stands out from any other x."]
-    if found.curve == "median":
-        lines[0] += " (Read from the median curve: improbable degrees drag the mean away here.)"
     level = percent(result.query.level)
     return lines + [f"  {source.x} = {_solution(s, level, span)}" for s in found.solutions]
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from polyev.data.dataset import Source
-from polyev.prediction.predictive import Predictive
 from polyev.results.equation import Equation
 from polyev.results.evidence import DegreeEvidence, Evidence
 from polyev.results.loglik import DegreeFit, Loglik
+from polyev.results.predictive import Predictive
 from polyev.results.report import Report
 from polyev.views.equations import power, symbols
 from polyev.views.formats import fixed, from_log, literal, rounded, significant, to_within
@@ -144,7 +144,7 @@ def predictive_table(result: Predictive) -> Table:
     count = len(points.x)
     shown = np.arange(count)
     notes = ["The interval and sd are for a new reading.", error_bar_note(result)]
-    if not result.query.at and count > GRID_ROWS + 2:
+    if not len(result.query.at) and count > GRID_ROWS + 2:
         rows = min(range(9, GRID_ROWS + 3), key=lambda rows: ((count - 1) % (rows - 1), -rows))
         rows = rows if result.query.grid else GRID_ROWS
         shown = np.linspace(0, count - 1, rows).round().astype(int)
@@ -152,7 +152,7 @@ def predictive_table(result: Predictive) -> Table:
     if points.extrapolated[shown].any():
         notes.insert(0, "* extrapolated.")
     step = np.ptp(points.x) / len(shown)
-    exact_x = result.query.at or not step
+    exact_x = len(result.query.at) or not step
     level = percent(result.query.level)
     # An exact fit has no error to round to, so ten digits are the most that is shown.
     error = np.minimum(points.sd, (points.upper - points.lower) / 2)

@@ -8,10 +8,10 @@ from rich.console import Console, JustifyMethod
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from polyev.inference.analysis import Result
-from polyev.prediction.predictive import Predictive
+from polyev.results.base import Result
 from polyev.results.evidence import Evidence
 from polyev.results.loglik import Loglik
+from polyev.results.predictive import Predictive
 from polyev.results.report import Report
 from polyev.views import sentences, tables
 from polyev.views.equations import equation_lines
@@ -56,7 +56,7 @@ def show_summary(rows: Sequence[dict[str, str]]) -> None:
 
 def _predictive(console: Console, result: Predictive) -> None:
     _say(console, f"Prediction: {sentences.predictive_basis(result)}")
-    if result.query.at or result.query.grid or not result.inverse:
+    if len(result.query.at) or result.query.grid or not result.inverse:
         _draw(console, tables.predictive_table(result))
     elif note := sentences.error_bar_note(result):
         _say(console, note)

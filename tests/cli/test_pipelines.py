@@ -88,17 +88,16 @@ def test_an_unwritable_folder_is_refused_before_any_work(spawn, folder):
     assert b"figures is not a folder" in done.stderr
 
 
-@pytest.mark.parametrize(("step", "whole"), [("os.fsync", 0), ("pathlib.Path.replace", 7)])
-def test_ctrl_c_during_a_write_leaves_all_files_or_none(folder, step, whole):
+def test_ctrl_c_during_a_write_leaves_no_file(folder):
     script = (
-        "import os, pathlib, signal, polyev.__main__\n"
-        f"real = {step}\n"
-        f"{step} = lambda *args: (real(*args), signal.raise_signal(signal.SIGINT))\n"
+        "import os, signal, polyev.__main__\n"
+        "real = os.fsync\n"
+        "os.fsync = lambda *args: (real(*args), signal.raise_signal(signal.SIGINT))\n"
         "polyev.__main__.main()"
     )
     done = subprocess.run([sys.executable, "-c", script, "report", MAT], capture_output=True)
     assert (done.returncode, done.stderr.strip()) == (130, b"")
-    assert len(list((folder / "INPUT-report").iterdir())) == whole
+    assert not list((folder / "INPUT-report").iterdir())
 
 
 @pytest.mark.usefixtures("folder")
@@ -158,7 +157,7 @@ def test_a_command_imports_only_what_it_needs(spawn, args, absent):
 def test_make_builds_figures_in_parallel_and_only_when_stale(folder):
     shutil.copy(ROOT / "Makefile", folder)
     shutil.copytree(DATA, folder / "data")
-    for name in ("pyproject.toml", "polyev/none.css", ".venv/.installed"):
+    for name in ("pyproject.toml", "polyev/none.html", ".venv/.installed"):
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).touch()
 

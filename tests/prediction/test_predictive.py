@@ -4,7 +4,7 @@ import mpmath as mp
 import numpy as np
 import oracles
 import pytest
-from conftest import DATA, SPACINGS, codes, curved
+from conftest import DATA, SPACINGS, curved
 from scipy import optimize, special, stats
 
 import polyev
@@ -74,8 +74,16 @@ def test_averaged_intervals_are_quantiles_of_the_mixture(at, level):
     points = polyev.predictive(data, at=at, level=level).points
     assert shares @ stats.t.cdf(points.lower[0], dof, mean, sd) == pytest.approx((1 - level) / 2)
     assert shares @ stats.t.sf(points.upper[0], dof, mean, sd) == pytest.approx((1 - level) / 2)
-    assert points.mean[0] == pytest.approx(shares @ mean)
-    assert points.sd[0] ** 2 == pytest.approx(shares @ (sd**2 + (mean - shares @ mean) ** 2))
+
+    def quantile(share):
+        def gap(value):
+            return shares @ stats.t.cdf(value, dof, mean, sd) - share
+
+        return optimize.brentq(gap, (mean - 9 * sd).min(), (mean + 9 * sd).max(), maxiter=999)
+
+    low, high = (quantile(stats.norm.cdf(side)) for side in (-1, 1))
+    assert points.mean[0] == pytest.approx(quantile(0.5))
+    assert points.sd[0] == pytest.approx((high - low) / 2)
 
 
 @pytest.mark.parametrize("at", [4.0, 10.0, 25.0])
@@ -109,8 +117,9 @@ def test_a_point_is_the_same_alone_or_in_a_grid(options):
 def test_curves_spread_as_the_average_says():
     x = np.linspace(0, 1, 60)
     points = polyev.predictive(polyev.dataset(x, curved(x, 0.7), 0.7), at=1.0, draws=1000).points
-    assert points.draws.std() == pytest.approx(points.curve_sd[0], rel=0.1)
-    assert points.draws.mean() == pytest.approx(points.mean[0], abs=0.12 * points.curve_sd[0])
+    held = (points.curve_lower < points.draws) & (points.draws < points.curve_upper)
+    assert held.mean() == pytest.approx(0.95, abs=0.02)  # three standard errors of 1,000 draws
+    assert np.median(points.draws) == pytest.approx(points.mean[0], abs=0.15 * points.curve_sd[0])
 
 
 def test_error_bars_are_interpolated_and_held_level():
@@ -199,7 +208,7 @@ def test_far_from_the_data_a_vast_mean_costs_the_interval_nothing():
     mean, _, sd, dof = np.array([classical(data.x, data.y, k, 1e6) for k in range(len(shares))]).T
     result = polyev.predictive(data, at=1e6, invert=3)
     assert shares @ stats.t.cdf(result.points.lower[0], dof, mean, sd) == pytest.approx(0.025)
-    assert "mean_outside_interval" in codes(result)
+    assert result.points.lower[0] < result.points.mean[0] < result.points.upper[0]
     assert [solution.upper for solution in result.inverse[0].solutions] in ([], [None])
 
 

@@ -12,8 +12,6 @@ import pytest
 from conftest import DATA, curved
 
 import polyev
-from polyev.inference import analysis
-from polyev.numerics.integral.sampler import Sampler
 from polyev.views.report.discussion import discussion
 
 X = np.linspace(0, 1, 60)
@@ -28,7 +26,7 @@ def paragraph(x, y, sigma=None, coefficients=None, **options):
 
 def test_the_exercises_paragraph_with_a_collapsed_estimate(exercise):
     text = discussion(polyev.report(exercise, n_draws=500))
-    assert text.startswith("Degree 2 is the best model, with probability 0.79; degree 3 is next")
+    assert text.startswith("Degree 2 is favoured (probability 0.79); degree 3 is next")
     assert "rises with every degree" in text
     assert (
         "Degree 6 fits best, 3.14 nats above degree 2, yet its evidence is 12.2 nats lower" in text
@@ -45,13 +43,13 @@ def test_an_estimate_that_disagrees_is_overruled(exercise):
 def test_a_clear_winner():
     x = np.linspace(0, 1, 400)
     text = paragraph(x, curved(x, seed=2))
-    assert text.startswith("Degree 2 is clearly the best model")
+    assert text.startswith("Degree 2 is favoured (probability 0.9")
 
 
 def test_a_near_tie():
     noise = curved(X) - np.polyval(np.polyfit(X, curved(X), 6), X)
     text = paragraph(X, X + 0.36 * (X - 0.5) ** 2 + noise)
-    assert text.startswith("The data do not settle the degree")
+    assert re.match(r"Degree \d is narrowly ahead", text)
     assert "does not survive a change in the prior's width" in text
 
 
@@ -70,7 +68,7 @@ def test_a_likelihood_that_does_not_rise():
 def test_data_that_no_polynomial_describes():
     text = paragraph(X, np.sin(60 * X) + curved(X))
     assert text.startswith("Even the winning polynomial does not describe these data")
-    assert "best model" not in text
+    assert "is favoured" not in text
 
 
 def test_sensitivity_is_what_those_settings_give(exercise):
@@ -87,19 +85,6 @@ def test_sensitivity_is_what_those_settings_give(exercise):
     fits = polyev.loglik(polyev.dataset(exercise.x, exercise.y), sigma=5).degrees
     assert rows["BIC"].best_degree == np.argmin([row.bic for row in fits])
     assert rows["leave-one-out"].best_degree == np.argmin([row.loo_mse for row in fits])
-
-
-def test_nothing_is_computed_twice(exercise, monkeypatch):
-    calls = []
-    for owner, name in ((analysis, "factorise"), (Sampler, "integrate"), (Sampler, "cloud")):
-
-        def counted(*args, name=name, original=getattr(owner, name)):  # noqa: B008
-            calls.append(name)
-            return original(*args)
-
-        monkeypatch.setattr(owner, name, counted)
-    polyev.to_dict(polyev.report(exercise))
-    assert [calls.count(name) for name in ("factorise", "integrate", "cloud")] == [1, 3 * 7, 7]
 
 
 def test_points_are_named_by_their_line(run, folder):

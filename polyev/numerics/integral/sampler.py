@@ -28,8 +28,8 @@ MAX_WORK = 2**25
 MIN_BEND = 1e-6
 # A wall this many standard deviations away takes nothing that a float can hold.
 CLEAR = 8.5
-# The posterior is this many effective draws, from at most MAX_CLOUD.
-CLOUD, MAX_CLOUD = 2**13, 2**18
+# The posterior is this many effective draws, from at most MAX_SAMPLE.
+SAMPLE, MAX_SAMPLE = 2**13, 2**18
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,15 +97,15 @@ class Sampler:
             if error <= TOLERANCE or 2 * done * SHIFTS * size > MAX_WORK:
                 return self.log_scale + log_sums.max() + math.log(sums.mean() / done), error
 
-    def cloud(self, generator: "np.random.Generator") -> tuple[Floats, Floats]:
+    def sample(self, generator: "np.random.Generator") -> tuple[Floats, Floats]:
         """Draws of ξ : (d, count) from the truncated Gaussian, and weights that sum to 1."""
         shifts = sobol.random_shifts(generator, len(self.mean), 1)
-        count = 2 * CLOUD
+        count = 2 * SAMPLE
         while True:
             steps, log_weights = self.draw(sobol.points(slice(0, count), shifts))
             weights = np.exp(log_weights - log_weights.max())
             weights /= weights.sum()
-            if count == MAX_CLOUD or 1 / (weights**2).sum() >= CLOUD:
+            if count == MAX_SAMPLE or 1 / (weights**2).sum() >= SAMPLE:
                 return np.where(weights > 0, steps, 0), weights
             count *= 2
 

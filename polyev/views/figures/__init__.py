@@ -5,10 +5,10 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from polyev.inference.analysis import Result
-from polyev.prediction.predictive import Predictive
+from polyev.results.base import Result
 from polyev.results.evidence import Evidence
 from polyev.results.loglik import Loglik
+from polyev.results.predictive import Predictive
 from polyev.views.figures.evidence import evidence_figure
 from polyev.views.figures.loglik import loglik_figure
 from polyev.views.figures.predictive import predictive_figure

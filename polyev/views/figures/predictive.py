@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from polyev.base.arrays import Floats
 from polyev.base.errors import plural
-from polyev.prediction.predictive import Points, Predictive
+from polyev.results.predictive import Points, Predictive
 from polyev.views.figures.points import draw_points
 from polyev.views.figures.style import BLUE, GREY, ORANGE, RED, canvas, label
 from polyev.views.sentences import percent
@@ -47,7 +47,7 @@ def predictive_figure(result: Predictive) -> Figure:
         axes.set_xlabel(label(data.source.x))
     for axes in (plugin, one):
         axes.set_ylabel(label(data.source.y))
-    drawn.legend(loc="lower center", ncols=3 if result.query.at or result.inverse else 4)
+    drawn.legend(loc="lower center", ncols=3 if len(result.query.at) or result.inverse else 4)
     return drawn
 
 
@@ -61,7 +61,7 @@ def _band(axes: Axes, x: Floats, mean: Floats, sd: Floats, colour: str, name: st
 def _mark_questions(axes: Axes, result: Predictive) -> None:
     """The `at` values and the readings that were read backwards."""
     marks: list[tuple[float, float, bool]] = []
-    if result.query.at:
+    if len(result.query.at):
         points = result.points
         axes.vlines(points.x, points.lower, points.upper, color=RED, zorder=6)
         marks += zip(points.x, points.mean, points.extrapolated, strict=True)
@@ -79,7 +79,7 @@ def _mark_questions(axes: Axes, result: Predictive) -> None:
 
 def _frame(panels: list[Axes], result: Predictive, curve: Points) -> None:
     """Set the shared limits, and shade where the curves are extrapolated."""
-    basis, y = result.predictor.basis, result.data.y
+    basis, y = result.fitted.predictor.basis, result.data.y
     left, right = min(curve.x[0], basis.low), max(curve.x[-1], basis.high)
     bulk = np.clip(curve.mean, curve.lower, curve.upper)
     core = np.hstack([y.min(), y.max(), bulk, [found.y for found in result.inverse]])

@@ -6,24 +6,20 @@ from polyev.base.errors import listing, plural
 from polyev.checks.sensitivity import FACTOR
 from polyev.results.loglik import Loglik
 from polyev.results.report import Report
-from polyev.views.formats import chance, significant
+from polyev.views.formats import significant
 from polyev.views.sentences import (
-    CLEAR,
-    TIE,
     degrees_named,
     evidence_verdict,
-    fits_poorly,
     has_warning,
-    is_near_tie,
     sampling_verdict,
 )
 
 
 def discussion(report: Report) -> str:
-    """The paragraph."""
+    """Which degree is best, why the best fit need not be, and how far to trust the verdict."""
     parts = [
         _description(report),
-        _winner(report),
+        evidence_verdict(report.evidence),
         _fit_against_evidence(report),
         sampling_verdict(report.evidence),
         _robustness(report),
@@ -57,7 +53,7 @@ def trend(loglik: Loglik) -> str:
 def _description(report: Report) -> str:
     """A warning up front, if the winner does not describe the data."""
     check = report.evidence.check
-    signs = ["its residuals follow a pattern"] * check.structured
+    signs = ["its residuals follow a pattern"] if check.structured else []
     if check.misfit:
         signs.append(
             f"chi2 per degree of freedom is {significant(check.chi2_per_dof, 3)}, not near 1"
@@ -68,26 +64,6 @@ def _description(report: Report) -> str:
         return ""
     within = "" if check.structured else " within the stated noise"
     return f"Even the winning polynomial does not describe these data{within}: {listing(signs)}."
-
-
-def _winner(report: Report) -> str:
-    best, *rest = report.evidence.ranked
-    if not rest:
-        return evidence_verdict(report.evidence)
-    first, second = chance(best.probability), chance(rest[0].probability)
-    if is_near_tie(report.evidence):
-        return (
-            f"The data do not settle the degree: degree {best.degree} (probability {first}) is "
-            f"less than {TIE} times as likely as degree {rest[0].degree} ({second})."
-        )
-    if fits_poorly(report.evidence) or has_warning(report, "high_degree", "outliers"):
-        standing = "ranks first of those tried"
-    else:
-        standing = "is clearly the best model" if best.probability >= CLEAR else "is the best model"
-    return (
-        f"Degree {best.degree} {standing}, with probability {first}; "
-        f"degree {rest[0].degree} is next ({second})."
-    )
 
 
 def _fit_against_evidence(report: Report) -> str:
@@ -110,7 +86,7 @@ def _fit_against_evidence(report: Report) -> str:
         f" Degree {fittest.degree} fits best, {_nats(fittest.log_likelihood - own.log_likelihood)} "
         f"above degree {winner}, yet its evidence is {_nats(-loser.log_bayes_factor)} lower. "
     )
-    if report.loglik.supplied and report.model.prior != "box":
+    if report.loglik.supplied and not report.model.prior_class.centred:
         return f"{text}Under this prior the evidence takes no account of the supplied coefficients."
     text += "The evidence is the likelihood averaged over all the curves that the prior allows, "
     if fittest.degree < winner:
@@ -136,7 +112,7 @@ def _robustness(report: Report) -> str:
         )
         by_degree.setdefault(row.best_degree, []).append(name)
     dissent = "; ".join(
-        f"{listing(names)} pick{'s' * (len(names) == 1)} degree {degree}"
+        f"{listing(names)} {'picks' if len(names) == 1 else 'pick'} degree {degree}"
         for degree, names in by_degree.items()
     )
     if any(row.kind == "width" for row in others):

@@ -17,7 +17,7 @@ PICTURES = ("loglik.png", "evidence.png", "predictive.png", "residuals.png")
 SIGNATURES = {
     "report.html": b"<h2>To repeat this</h2>",
     "report.md": b"## To repeat this",
-    "results.json": b'"command": "report"',
+    "results.json": b'"discussion":',
     **dict.fromkeys(PICTURES, b"Software\0polyev"),
 }
 
@@ -37,9 +37,25 @@ def check_folder(folder: Path, inputs: Iterable[str | None]) -> None:
 def write_report(
     report: Report, folder: str | os.PathLike[str], command: str | None = None
 ) -> list[Path]:
-    """Write report.html, report.md, results.json and the figures, all or none.
+    """Write report.html, report.md, results.json and the figures.
 
-    `command` is the command line to quote. Returns the paths written.
+    Parameters
+    ----------
+    report : Report
+    folder : path
+        It is made if need be. Files in it that polyev did not write are never replaced.
+    command : str, optional
+        The command line for the report to quote.
+
+    Returns
+    -------
+    list of Path
+        The files written, with the page first.
+
+    Examples
+    --------
+    >>> polyev.write_report(polyev.report(polyev.load("data/calibration.csv")), "filed")[0].name
+    'report.html'
     """
     from polyev.views.figures import figure, render
     from polyev.views.figures.residuals import residual_figure
@@ -51,12 +67,11 @@ def write_report(
     figures.append(residual_figure(report.evidence))
     rendered = (render(drawn, "png") for drawn in track(figures, len(figures), "Drawing figures"))
     pictures = dict(zip(PICTURES, rendered, strict=True))
-    markdown = to_markdown(blocks(report, command))
-    texts = {
-        "report.html": to_html(markdown, title(report), pictures),
-        "report.md": markdown,
-        "results.json": "".join(json_line(report, [str(path) for path in paths])),
+    content = list(blocks(report, command))
+    contents = pictures | {
+        "report.html": to_html(content, title(report), pictures).encode(),
+        "report.md": to_markdown(content).encode(),
+        "results.json": json_line(report, [str(path) for path in paths]),
     }
-    contents = {name: text.encode() for name, text in texts.items()} | pictures
     save({path: contents[path.name] for path in paths})
     return paths

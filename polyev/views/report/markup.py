@@ -1,7 +1,6 @@
-"""Blocks as Markdown, and that Markdown as one self-contained page."""
+"""The blocks of a report as Markdown, and as one self-contained page."""
 
 import base64
-import html
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -57,21 +56,14 @@ def _table(table: Table) -> str:
     return "\n".join([*lines, "", escape(table.note)] if table.note else lines)
 
 
-def to_html(markdown: str, title: str, pictures: Mapping[str, bytes]) -> str:
+def to_html(blocks: Iterable[Block], title: str, pictures: Mapping[str, bytes]) -> str:
     """A page with its style and pictures inside it, and no script."""
-    from markdown_it import MarkdownIt
+    from jinja2 import Template
 
-    body = MarkdownIt("commonmark", {"html": False}).enable("table").render(markdown)
-    for name, content in pictures.items():
-        address = f"data:image/png;base64,{base64.b64encode(content).decode()}"
-        body = body.replace(f'<img src="{name}"', f'<img src="{address}"')
-    body = body.replace("<table>", '<div class="table"><table>').replace(
-        "</table>", "</table></div>"
-    )
-    style = Path(__file__).with_name("page.css").read_text("utf-8")
-    return (
-        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<title>{html.escape(printable(title))}</title>\n<style>\n{style}</style>\n"
-        f"</head>\n<body>\n{body}</body>\n</html>\n"
-    )
+    def shown(value: object) -> object:
+        return printable(value) if type(value) is str else value
+
+    page = Path(__file__).with_name("page.html").read_text("utf-8")
+    template = Template(page, autoescape=True, trim_blocks=True, finalize=shown)
+    encoded = {name: base64.b64encode(content).decode() for name, content in pictures.items()}
+    return str(template.render(title=title, blocks=blocks, pictures=encoded))

@@ -1,36 +1,30 @@
-"""What to predict, checked before any data are read."""
+"""What to predict, checked before anything is fitted."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+import numpy as np
+
+from polyev.base.arrays import Floats
 from polyev.base.errors import OptionError
-from polyev.base.limits import CURVES, LEVEL, MAX_CURVE_VALUES, MAX_CURVES, MAX_DEGREE, MAX_GRID
-from polyev.inference.options import check_count
+from polyev.base.limits import CURVES, LEVEL, MAX_CURVE_VALUES, MAX_CURVES, MAX_GRID
+from polyev.inference.options import check_count, check_level
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Query:
     """The options of `polyev predictive`. `grid` is (low, high, count)."""
 
-    degree: int | None = None
-    at: tuple[float, ...] = ()
+    at: Floats = field(default_factory=lambda: np.empty(0))
     grid: tuple[float, float, int] | None = None
-    invert: tuple[float, ...] = ()
+    invert: Floats = field(default_factory=lambda: np.empty(0))
     level: float = LEVEL
     draws: int = CURVES
 
     def __post_init__(self) -> None:
-        check_count("--degree", self.degree, 0, MAX_DEGREE)
         check_count("--draws", self.draws, 0, MAX_CURVES)
         check_count("the number of --at values", len(self.at), 0, MAX_GRID)
-        if not 0 < self.level < 1:
-            raise OptionError(
-                f"--level must lie between 0 and 1, as 0.95 does, not {self.level:g}."
-            )
-        named = {"--at": self.at, "--invert": self.invert, "--grid": (self.grid or ())[:2]}
-        for name, values in named.items():
-            if not all(map(math.isfinite, values)):
-                raise OptionError(f"{name} must be given finite numbers.")
+        check_level(self.level)
         if self.grid is not None:
             low, high, count = self.grid
             check_count("the COUNT of --grid", count, 1, MAX_GRID)

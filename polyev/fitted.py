@@ -1,0 +1,203 @@
+"""The fitted object, which every command reads from."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from polyev.base.arrays import Flags, Floats
+from polyev.base.errors import DataError, Notice
+from polyev.base.limits import LEVEL
+from polyev.data.dataset import Dataset
+from polyev.inference.candidates import Candidate
+from polyev.inference.model import Model, resolve_model
+from polyev.inference.noise_check import check_noise
+from polyev.inference.options import Options, check_level, finite_values
+from polyev.inference.weighing import Weights, probabilities, weigh
+from polyev.prediction.inverse import Inverse, Inverter, Solution
+from polyev.prediction.predictor import Predictor, curve, reading
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """Predictions at some x, from `Fit.predict`. Every attribute has shape (count,).
+
+    Attributes
+    ----------
+    x, mean
+        Where, and the central prediction there. For an average that is its median.
+    sd, lower, upper
+        For a new reading. For a Student-t the sd is its scale, the classical standard error, and
+        for an average it is half the central 68.3% width.
+    curve_sd, curve_lower, curve_upper
+        The same for the curve itself.
+    extrapolated
+        Whether x is outside the data.
+
+    Examples
+    --------
+    >>> prediction = polyev.fit(polyev.load("data/calibration.csv")).predict([25, 50])
+    >>> prediction.extrapolated.tolist()
+    [False, True]
+    """
+
+    x: Floats
+    mean: Floats
+    sd: Floats
+    lower: Floats
+    upper: Floats
+    curve_sd: Floats
+    curve_lower: Floats
+    curve_upper: Floats
+    extrapolated: Flags
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A weighted set of (noise setting, degree) candidates. Make one with `polyev.fit`.
+
+    Attributes
+    ----------
+    data : Dataset
+        The points that were fitted.
+    model
+        The prior and the noise level, and where each came from.
+    degree
+        The degree that was fixed, or None if degrees are averaged.
+
+    Examples
+    --------
+    >>> fit = polyev.fit(polyev.load("data/calibration.csv"))
+    >>> fit.best_degree, round(fit.probabilities[2], 2)
+    (2, 0.86)
+    """
+
+    data: Dataset = field(repr=False)
+    options: Options = field(repr=False)
+    model: Model
+    degree: int | None
+    weights: Weights = field(repr=False)
+    notices: tuple[Notice, ...] = field(repr=False)
+
+    @property
+    def degrees(self) -> tuple[int, ...]:
+        """The degrees that were weighed, ascending."""
+        return self.weights.degrees
+
+    @property
+    def best_degree(self) -> int:
+        """The degree with the highest evidence."""
+        fixed = self.degree is not None or self.options.max_degree is not None
+        if len(self.degrees) == 1 and not fixed and not self.data.coefficients:
+            raise self._refusal(
+                f"there is no degree to compare degree {self.degrees[0]} with: "
+                f"{self.weights.ceiling.reason}. Add points at other x, or fix the degree with "
+                "--max-degree or --degree."
+            )
+        return self.weights.best_degree
+
+    @property
+    def probabilities(self) -> dict[int, float]:
+        """The probability of each degree."""
+        shares = probabilities(self.weights.log_evidence)
+        return dict(zip(self.degrees, shares.tolist(), strict=True))
+
+    @cached_property
+    def best(self) -> Candidate:
+        """The best degree, under its most probable setting."""
+        return self.weights.candidate(self.best_degree)
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        """The mixture of the candidates."""
+        return Predictor(self.weights.candidates, self.best)
+
+    def predict(self, x: ArrayLike, level: float = LEVEL) -> Prediction:
+        """Predict the curve, and a new reading, at some x.
+
+        Parameters
+        ----------
+        x : float or (count,)
+            Where to predict.
+        level
+            The probability that an interval holds.
+
+        Returns
+        -------
+        Prediction
+
+        Examples
+        --------
+        >>> fit = polyev.fit(polyev.load("data/calibration.csv"))
+        >>> fit.predict([25, 50]).upper.round(3).tolist()
+        [0.737, 1.354]
+        """
+        check_level(level)
+        at, predictor = finite_values(x, "--at"), self.predictor
+        mean, sd, lower, upper = predictor.band(reading, at, level)
+        if not (finite := np.isfinite(mean) & np.isfinite(sd)).all():
+            raise self._refusal(
+                f"the prediction at x = {at[finite.argmin()]:g} is too large for a float. "
+                "Ask for an x nearer the data."
+            )
+        _, curve_sd, curve_lower, curve_upper = predictor.band(curve, at, level)
+        outside = (at < predictor.basis.low) | (at > predictor.basis.high)
+        return Prediction(at, mean, sd, lower, upper, curve_sd, curve_lower, curve_upper, outside)
+
+    def invert(self, y: ArrayLike, level: float = LEVEL) -> tuple[Inverse, ...]:
+        """Find the x of some readings.
+
+        Parameters
+        ----------
+        y : float or (count,)
+            The readings.
+        level
+            The probability that an interval holds.
+
+        Returns
+        -------
+        tuple of Inverse
+            One for each reading. Its `solutions` are every x within the data at which the central
+            curve equals the reading, or else the nearest outside. Each has the stretch of x whose
+            predictive interval holds the reading, from `lower` to `upper`.
+
+        Examples
+        --------
+        >>> (found,) = polyev.fit(polyev.load("data/calibration.csv")).invert(0.5)
+        >>> round(found.solutions[0].x, 2)
+        16.52
+        """
+        check_level(level)
+        readings = finite_values(y, "--invert")
+        inverter = Inverter(self.predictor, reading, level)
+        roots = inverter.solve(readings)
+        ends = (np.where(np.isinf(end), np.array(None), end) for end in (roots.lower, roots.upper))
+        columns = (roots.x, *ends, roots.extrapolated, roots.turning_point)
+        solutions: list[list[Solution]] = [[] for _ in readings]
+        for index, *row in zip(roots.reading, *(c.tolist() for c in columns), strict=True):
+            solutions[index].append(Solution(*row))
+        centre = "mean" if len(self.predictor.candidates) == 1 else "median"
+        found = []
+        for value, own in zip(readings.tolist(), solutions, strict=True):
+            missed = not inverter.flat and all(solution.extrapolated for solution in own)
+            found.append(
+                Inverse(value, tuple(own), inverter.closest(value) if missed else None, centre)
+            )
+        return tuple(found)
+
+    def _refusal(self, cause: str) -> DataError:
+        return DataError(cause, path=self.data.source.path)
+
+
+def fit_data(data: Dataset, options: Options, degree: int | None = None) -> Fit:
+    """Resolve the model, and weigh the noise and the degrees under it."""
+    if options.sigma is not None:
+        data = data.without_error_bars or data
+    model = resolve_model(data, options)
+    weights = weigh(data, model, options.max_degree, degree)
+    notices = list(data.source.notices)
+    if model.prior_class.centred and not data.coefficients:
+        notices.append(Notice("data_used_twice"))
+    notices += check_noise(weights.leading.factorisation, model.noise, weights.degrees[-1])
+    return Fit(data, options, model, degree, weights, tuple(notices))

@@ -1,0 +1,26 @@
+"""What every command's result carries."""
+
+from dataclasses import dataclass, field
+
+from polyev.base.errors import Notice
+from polyev.data.dataset import Dataset
+from polyev.fitted import Fit
+from polyev.inference.model import Model
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """The fit that a result was read from, and the reasons to doubt it."""
+
+    fitted: Fit = field(repr=False)
+    warnings: tuple[Notice, ...]
+
+    @property
+    def data(self) -> Dataset:
+        """The points that were fitted."""
+        return self.fitted.data
+
+    @property
+    def model(self) -> Model:
+        """The prior and the noise level."""
+        return self.fitted.model

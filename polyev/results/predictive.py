@@ -1,0 +1,127 @@
+"""The result of `polyev predictive`: the plug-in beside the posterior predictive."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from polyev.base.arrays import Floats
+from polyev.checks.residuals import check_fit
+from polyev.checks.warnings import find_warnings
+from polyev.fitted import Fit, Prediction
+from polyev.numerics import exact
+from polyev.prediction.inverse import Inverse
+from polyev.priors.base import CURVES
+from polyev.priors.posterior import Posterior
+from polyev.results.base import Result
+from polyev.results.query import Query
+
+# The default grid reaches a tenth of the data's width past each end, and falls on both ends.
+MARGIN, GRID = 0.1, 121
+FIGURE_POINTS = 241
+
+
+@dataclass(frozen=True, eq=False)
+class Points(Prediction):
+    """A `Prediction`, with the plug-in and some curves from the posterior.
+
+    Attributes
+    ----------
+    plugin_mean, plugin_sd : (count,)
+        The sd is NaN if the plug-in has no degrees of freedom.
+    draws : (curves, count)
+    """
+
+    plugin_mean: Floats
+    plugin_sd: Floats
+    draws: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Predictive(Result):
+    """The result of `polyev.predictive`.
+
+    Attributes
+    ----------
+    points : Points
+        The predictions, with an array for each key of the JSON.
+    inverse : tuple of Inverse
+        The solutions for each reading that was read backwards.
+    degree, posterior
+        The one degree and its posterior, or None if degrees are averaged.
+
+    Examples
+    --------
+    >>> result = polyev.predictive(polyev.load("data/calibration.csv"), degree=2, at=25)
+    >>> result.degree, result.points.mean.round(3).tolist()
+    (2, [0.731])
+    """
+
+    query: Query
+    inverse: tuple[Inverse, ...]
+
+    @property
+    def degree(self) -> int | None:
+        return self.fitted.degree
+
+    @property
+    def plugin_degree(self) -> int:
+        """The given degree, else the best."""
+        return self.fitted.best_degree
+
+    @property
+    def posterior(self) -> Posterior | None:
+        return None if self.degree is None else self.fitted.best.posterior
+
+    @cached_property
+    def points(self) -> Points:
+        if len(self.query.at):
+            return self._predict(self.query.at)
+        if self.query.grid:
+            return self._predict(np.linspace(*self.query.grid))
+        basis, x = self.fitted.predictor.basis, np.linspace(*self._default_range, GRID)
+        if basis.low < basis.high:
+            steps = round((GRID - 1) * MARGIN / (1 + 2 * MARGIN))
+            x[[steps, -1 - steps]] = basis.low, basis.high
+        return self._predict(x)
+
+    @cached_property
+    def outline(self) -> Points:
+        """Predictions for a figure: across the grid, or the data, and whatever was asked about."""
+        asked = [*self.query.at, *(s.x for found in self.inverse for s in found.solutions)]
+        low, high = self.query.grid[:2] if self.query.grid else self._default_range
+        if low == high:
+            asked += self._default_range
+        if not asked and len(self.points.x) in range(FIGURE_POINTS // 3, FIGURE_POINTS):
+            return self.points
+        return self._predict(np.linspace(min([low, *asked]), max([high, *asked]), FIGURE_POINTS))
+
+    @property
+    def _default_range(self) -> tuple[float, float]:
+        low, high = self.fitted.predictor.basis.low, self.fitted.predictor.basis.high
+        margin = MARGIN * (high - low or abs(high) or 1.0)
+        return low - margin, high + margin
+
+    def _predict(self, x: Floats) -> Points:
+        fit = self.fitted
+        prediction = fit.predict(x, self.query.level)
+        regression, degree = fit.best.regression, fit.best_degree
+        factorisation = regression.factorisation.refined_if_small(degree)
+        plugin, dof = fit.best.posterior.centre, factorisation.dof(degree)
+        if degree in fit.data.coefficients:
+            plugin = factorisation.basis.from_coefficients(fit.data.coefficients[degree])
+        variance = factorisation.rss_of(plugin) / dof if dof > 0 else math.nan
+        return Points(
+            **vars(prediction),
+            plugin_mean=factorisation.basis.evaluate(exact.floats(plugin), x),
+            plugin_sd=np.sqrt(np.full(len(x), variance) * regression.setting.reading_variance(x)),
+            draws=fit.predictor.draw(x, self.query.draws, regression.prior.generator(CURVES)),
+        )
+
+
+def predict(fit: Fit, query: Query) -> Predictive:
+    """Answer a query with the fit's one degree, or with its average over degrees."""
+    check = check_fit(fit.best.regression.factorisation, fit.best_degree)
+    inverse = fit.invert(query.invert, query.level) if len(query.invert) else ()
+    return Predictive(fit, find_warnings(fit, check), query, inverse)

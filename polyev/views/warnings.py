@@ -1,0 +1,126 @@
+"""The sentence of each warning, written from its numbers. Each one gives a remedy."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from polyev.base.errors import Notice, listing, plural
+from polyev.base.limits import MAX_DEGREE
+from polyev.fitted import Fit
+from polyev.numerics.integral import TOLERANCE
+
+Facts = Mapping[str, Any]
+
+
+def _data_used_twice(facts: Facts, fit: Fit) -> str:
+    return (
+        "No coefficients were supplied, so each box is centred on the least-squares fit and the "
+        "data are used twice. That flatters high degrees; --prior cauchy does not."
+    )
+
+
+def _noise_level(size: str, facts: Facts) -> str:
+    measured = f"chi2/dof is {facts['chi2_per_dof']:.3g} about the degree-{facts['degree']} fit"
+    if facts["sigma"] is None:
+        return (
+            f"The error bars are too {size} for the scatter: {measured}. "
+            "Check them, or keep only their ratios with --relative-errors."
+        )
+    return (
+        f"The noise level {facts['sigma']:g} is too {size} for the scatter of "
+        f"{facts['scatter']:.3g}: {measured}. Check it, or correct it with --sigma."
+    )
+
+
+def _noise_too_small(facts: Facts, fit: Fit) -> str:
+    other = "Or else the curve is not a polynomial that these points can establish."
+    return f"{_noise_level('small', facts)} {other}"
+
+
+def _noise_too_large(facts: Facts, fit: Fit) -> str:
+    return _noise_level("large", facts)
+
+
+def _exact_fit(facts: Facts, fit: Fit) -> str:
+    return (
+        f"A polynomial of degree {facts['degree']} passes through every point, to rounding error, "
+        "so there is no scatter to check the intervals by. If y was measured, add more points."
+    )
+
+
+def _best_at_max_degree(facts: Facts, fit: Fit) -> str:
+    degree = facts["degree"]
+    if facts["supplied"]:
+        remedy = "Supply coefficients for higher degrees to test them."
+    elif facts["reason"]:
+        remedy = f"The data carry no more: {facts['reason']}. Add points to test a higher one."
+    elif degree == MAX_DEGREE:
+        remedy = "That is the limit, so fit a shorter stretch with --x-range."
+    else:
+        remedy = f"Rerun with --max-degree {min(degree + 3, MAX_DEGREE)}."
+    return f"The best degree, {degree}, is the highest tried. {remedy}"
+
+
+def _high_degree(facts: Facts, fit: Fit) -> str:
+    return (
+        f"A polynomial of degree {facts['degree']} often imitates another shape, such as an "
+        "exponential or a wave. Use it only inside the data, or fit a shorter stretch with "
+        "--x-range."
+    )
+
+
+def _poor_fit(facts: Facts, fit: Fit) -> str:
+    signs = []
+    if facts["durbin_watson"] is not None:
+        signs.append(f"its residuals follow a pattern (Durbin-Watson {facts['durbin_watson']:.2f})")
+    if facts["chi2_per_dof"] is not None:
+        signs.append(f"chi2/dof is {facts['chi2_per_dof']:.3g}")
+    return (
+        f"Degree {facts['degree']} does not describe the data: {listing(signs)}. Probabilities "
+        "and intervals are too confident."
+    )
+
+
+def _outliers(facts: Facts, fit: Fit) -> str:
+    lines, unit = facts["lines"], fit.data.source.unit
+    return (
+        f"The degree-{facts['degree']} fit misses {plural(len(lines), 'point')} by far more than "
+        f"the rest: {unit if len(lines) == 1 else unit + 's'} {listing(lines)}. "
+        "Check the data there; an outlier can change the best degree."
+    )
+
+
+def _prior_misses_fit(facts: Facts, fit: Fit) -> str:
+    return (
+        f"The prior keeps degree {facts['degree']} away from the data, at a cost of "
+        f"{facts['chi2']:.3g} in chi2 beside least squares. {fit.model.prior_class.remedy}"
+    )
+
+
+def _integral_not_converged(facts: Facts, fit: Fit) -> str:
+    return (
+        f"The integral of degree {listing(facts['degrees'])} stopped at a standard error of up to "
+        f"{facts['error']:.2g}, short of the usual {TOLERANCE:g}. "
+        "Lower --max-degree if that matters."
+    )
+
+
+SENTENCES: dict[str, Callable[[Facts, Fit], str]] = {
+    "data_used_twice": _data_used_twice,
+    "noise_too_small": _noise_too_small,
+    "noise_too_large": _noise_too_large,
+    "exact_fit": _exact_fit,
+    "best_at_max_degree": _best_at_max_degree,
+    "high_degree": _high_degree,
+    "poor_fit": _poor_fit,
+    "outliers": _outliers,
+    "prior_misses_fit": _prior_misses_fit,
+    "integral_not_converged": _integral_not_converged,
+}
+
+
+def worded(notice: Notice, fit: Fit) -> Notice:
+    """The notice, with its message."""
+    if notice.message:
+        return notice
+    return replace(notice, message=SENTENCES[notice.code](notice.facts, fit))
