@@ -43,6 +43,9 @@ class ModelOptions(TypedDict, total=False):
     alpha: float | None
     scale: float | None
     max_degree: int | None
+    origin: bool
+    log_x: bool
+    log_y: bool
     seed: int
 
 

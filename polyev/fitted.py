@@ -1,6 +1,6 @@
 """The fitted object, which every command reads from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,11 +10,15 @@ from polyev.base.arrays import Flags, Floats
 from polyev.base.errors import DataError, Notice
 from polyev.base.limits import LEVEL
 from polyev.data.dataset import Dataset
-from polyev.inference.candidates import Candidate
+from polyev.data.transform import Scale, in_logs
+from polyev.inference.candidates import Candidate, Regression, Weights, probabilities
+from polyev.inference.degrees import asked_degrees
 from polyev.inference.model import Model, resolve_model
-from polyev.inference.noise_check import check_noise
+from polyev.inference.noise_check import check_noise, require_level
 from polyev.inference.options import Options, check_level, finite_values
-from polyev.inference.weighing import Weights, probabilities, weigh
+from polyev.inference.weighing import weigh, weigh_one
+from polyev.noise.base import Setting, batch
+from polyev.noise.plain import Plain
 from polyev.prediction.inverse import Inverse, Inverter, Solution
 from polyev.prediction.predictor import Predictor, curve, reading
 
@@ -61,6 +65,8 @@ class Fit:
     ----------
     data : Dataset
         The points that were fitted.
+    points : Dataset
+        The same, in logs where those were asked for.
     model
         The prior and the noise level, and where each came from.
     degree
@@ -74,6 +80,7 @@ class Fit:
     """
 
     data: Dataset = field(repr=False)
+    points: Dataset = field(repr=False)
     options: Options = field(repr=False)
     model: Model
     degree: int | None
@@ -106,7 +113,8 @@ class Fit:
     @cached_property
     def best(self) -> Candidate:
         """The best degree, under its most probable setting."""
-        return self.weights.candidate(self.best_degree)
+        _ = self.best_degree  # may be refused
+        return self.weights.best
 
     @cached_property
     def predictor(self) -> Predictor:
@@ -194,10 +202,24 @@ def fit_data(data: Dataset, options: Options, degree: int | None = None) -> Fit:
     """Resolve the model, and weigh the noise and the degrees under it."""
     if options.sigma is not None:
         data = data.without_error_bars or data
-    model = resolve_model(data, options)
-    weights = weigh(data, model, options.max_degree, degree)
+    points = data if options.sigma is None else replace(data, sigma=float(options.sigma))
+    points = in_logs(points, Scale(options.log_x, "x"), Scale(options.log_y, "y"))
+    model = resolve_model(points, options)
+    require_level(points, model, options)
+    asked, (x, y) = asked_degrees(model, options.max_degree, degree), (points.x, points.y)
+    base = Plain(batch(0), x, model.noise.errors)
+    if model.prescribed:
+        setting = Setting((base, model.prescribed))
+        weights = weigh_one(Regression(x, y, model, setting, asked.reach(model, len(x))), asked)
+    elif points.x_sigma is not None:
+        from polyev.inference.errors_in_x import weigh_with_errors_in_x
+
+        weights = weigh_with_errors_in_x(x, y, points.x_sigma, model, asked)
+    else:
+        weights = weigh(x, y, base, model, asked)
     notices = list(data.source.notices)
     if model.prior_class.centred and not data.coefficients:
         notices.append(Notice("data_used_twice"))
-    notices += check_noise(weights.leading.factorisation, model.noise, weights.degrees[-1])
-    return Fit(data, options, model, degree, weights, tuple(notices))
+    if model.noise.sigma is not None:
+        notices += check_noise(weights.leading.factorisation, model.noise, weights.degrees[-1])
+    return Fit(data, points, options, model, degree, weights, tuple(notices))

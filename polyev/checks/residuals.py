@@ -72,7 +72,10 @@ def check_fit(fit: Factorisation, degree: int) -> FitCheck:
         )
         return chosen + rows.start, q[:, chosen]
 
-    rows, q = map(np.hstack, zip(*map_blocks(keep, n, "Checking the fit"), strict=True))
+    rows, q = map(
+        np.hstack,
+        zip(*map_blocks(keep, n, "Checking the fit", fit.whitening.block_rows), strict=True),
+    )
     # One tiny error bar can raise the floor of the weighted sum above every other residual.
     exact = fit.is_rounding(rss) and bool(
         np.abs(residuals / fit.whitening.weights_of(slice(None))).max()

@@ -7,8 +7,8 @@ import numpy as np
 
 from polyev.base.arrays import Floats
 from polyev.fitted import Fit
+from polyev.inference.candidates import probabilities
 from polyev.inference.degrees import ceiling
-from polyev.inference.weighing import probabilities
 from polyev.numerics.leave_one_out import leave_one_out
 from polyev.priors import PRIORS
 

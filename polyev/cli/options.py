@@ -45,7 +45,11 @@ shared: Callable[[Any], Any] = _together(
         type=click.Choice(list(PRIORS)),
         help="[default: box with coefficients or -N, else cauchy]",
     ),
-    click.option("--noise", type=click.Choice(list(KINDS)), help="The kind of noise."),
+    click.option(
+        "--noise",
+        metavar="KINDS",
+        help=f"auto, or kinds with commas between: {', '.join(KINDS)}.  [default: auto under cauchy without --sigma, else plain]",
+    ),
     click.option(
         "--sigma",
         type=float,

@@ -1,10 +1,12 @@
 """Which degrees to weigh, and where the data stop them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from polyev.base.arrays import Floats
 from polyev.base.errors import DataError, OptionError, listing, plural
-from polyev.data.dataset import Dataset
 from polyev.inference.model import Model
 from polyev.numerics.factorisation import Factorisation
 
@@ -44,27 +46,74 @@ def ceiling(fit: Factorisation, spare: int) -> Ceiling:
         )
     if fit.supported == fit.basis.degree and fit.supported < by_count:
         return Ceiling(fit.supported, "no higher degree was tried", open=True)
-    if fit.triangle[:, fit.supported + 1].any() and fit.supported < by_count:
+    if fit.supported < by_count and fit.triangle[:, fit.supported + 1].any():
         return Ceiling(fit.supported, "the x values are too close together for a float's precision")
-    return Ceiling(fit.supported, f"x takes only {plural(fit.supported + 1, 'distinct value')}")
+    distinct = fit.supported + (0 if fit.basis.origin else 1)
+    others = " besides 0" if fit.basis.origin else ""
+    return Ceiling(fit.supported, f"x takes only {plural(distinct, 'distinct value')}{others}")
 
 
 def default_ceiling(fit: Factorisation, sigma: float | None) -> Ceiling:
-    """Unknown noise keeps two degrees of freedom to be measured by."""
-    return ceiling(fit, 2 if sigma is None else 0)
+    """Unknown noise keeps two degrees of freedom, or one where that lets a parabola show."""
+    if sigma is not None:
+        return ceiling(fit, 0)
+    return ceiling(fit, 1 if fit.dof(2) == 1 else 2)
 
 
-def default_top(log_evidence: Floats) -> int:
-    """Where the default range ends, given the evidence of degrees 0 and up."""
-    best = int(log_evidence[: SCAN_TOP + 1].argmax())
-    return min(len(log_evidence) - 1, max(USUAL_TOP, best + BEYOND_BEST))
+def default_degrees(fit: Factorisation, most: Ceiling, model: Model) -> tuple[int, ...]:
+    """The degrees to weigh first, when none were asked for."""
+    lowest, top = int(model.origin), min(fit.basis.degree, most.degree)
+    ceiling(fit, fit.sigma is None).check(lowest, "Add points.")
+    return tuple(range(lowest, max(lowest, top) + 1))
 
 
-def asked_degrees(
-    data: Dataset, model: Model, max_degree: int | None, degree: int | None
-) -> tuple[int, ...]:
-    """The degrees that the user fixed, by option or by coefficients; empty for the default."""
-    supplied = list(data.coefficients)
+def default_count(degrees: Sequence[int], log_evidence: Floats) -> int:
+    """How many of these degrees the default range keeps, given their evidence."""
+    best = degrees[int(log_evidence[: SCAN_TOP + 1 - degrees[0]].argmax())]
+    return sum(degree <= max(USUAL_TOP, best + BEYOND_BEST) for degree in degrees)
+
+
+@dataclass(frozen=True)
+class Asked:
+    """The degrees that the user fixed, by option or by coefficients; none for the default."""
+
+    degrees: tuple[int, ...] = ()
+    by_max_degree: bool = False
+
+    @property
+    def top(self) -> int:
+        return max(self.degrees, default=0)
+
+    def reach(self, model: Model, n_points: int) -> int:
+        """The degree to factorise up to."""
+        top = SCAN_TOP + BEYOND_BEST if model.prior_class.scans else USUAL_TOP
+        if self.degrees:
+            # The χ² check looks at the usual range too, so that a short one is not taken for noise.
+            top = 0 if model.noise.sigma is None else USUAL_TOP
+        return max(self.top, min(top, n_points - 1 + model.origin))
+
+    def check(self, fit: Factorisation, model: Model) -> None:
+        """Refuse degrees with no least-squares fit, unless the prior can do without one."""
+        prior = model.prior_class
+        needs_fit = not prior.proper or (prior.centred and not model.coefficients)
+        if self.degrees and (needs_fit or self.by_max_degree):
+            spare = fit.sigma is None and not prior.proper
+            ceiling(fit, spare).check(self.top, "Ask for a lower degree.")
+
+    def check_weighed(self, log_evidence: Floats) -> None:
+        """Refuse degrees at which the assumed noise could not be weighed."""
+        if self.top >= len(log_evidence) or not np.isfinite(log_evidence[self.top]):
+            raise DataError(
+                f"degree {self.top} leaves too little to measure that kind of noise by. "
+                "Ask for a lower degree, or give --noise plain."
+            )
+
+
+def asked_degrees(model: Model, max_degree: int | None, degree: int | None) -> Asked:
+    """Resolve --degree, --max-degree and the supplied coefficients."""
+    lowest, supplied = int(model.origin), list(model.coefficients)
+    if lowest and 0 in (degree, max_degree):
+        raise OptionError("through the origin, degrees start at 1. Raise it, or drop --origin.")
     if degree is not None:
         if max_degree is not None and degree > max_degree:
             raise OptionError(f"--degree {degree} is above --max-degree {max_degree}. Drop one.")
@@ -73,12 +122,12 @@ def asked_degrees(
                 f"there are no coefficients of degree {degree} to centre the {model.prior} prior "
                 f"on. Choose --degree from {listing(supplied)}, or another --prior."
             )
-        return (degree,)
+        return Asked((degree,))
     if not supplied:
-        return () if max_degree is None else tuple(range(max_degree + 1))
+        return Asked() if max_degree is None else Asked(tuple(range(lowest, max_degree + 1)), True)
     if max_degree is not None and max_degree < supplied[0]:
         raise DataError(
             f"the coefficients start at degree {supplied[0]}, above --max-degree {max_degree}. "
             "Raise it."
         )
-    return tuple(degree for degree in supplied if max_degree is None or degree <= max_degree)
+    return Asked(tuple(d for d in supplied if max_degree is None or d <= max_degree))

@@ -1,10 +1,14 @@
 """The χ² check of a stated noise level against the scatter of the data."""
 
 from polyev.base.errors import DataError, Notice
+from polyev.base.limits import EXERCISE_SIGMA
+from polyev.data.dataset import Dataset
 from polyev.inference.degrees import SCAN_TOP, USUAL_TOP, ceiling, default_ceiling
-from polyev.inference.model import NoiseLevel
+from polyev.inference.model import Model, NoiseLevel
+from polyev.inference.options import Options
 from polyev.numerics.factorisation import Factorisation, factorise
 from polyev.numerics.tails import UNUSUAL, chi2_is_large, chi2_is_small
+from polyev.numerics.whitening import Whitening
 from polyev.priors import DEFAULT, PRIORS
 from polyev.priors.bayes_factors import Cauchy
 
@@ -21,13 +25,29 @@ def free_fit(fit: Factorisation) -> tuple[int, float]:
     return degree, 0.0 if fit.is_rounding(rss) else (rss / fit.dof(degree)) ** 0.5
 
 
+def require_level(data: Dataset, model: Model, options: Options) -> None:
+    """Refuse unknown noise where the prior, or drawing from it, needs a level."""
+    by_prior = model.prior_class.needs_known_noise
+    if model.noise.sigma is not None or not (by_prior or options.n_draws is not None):
+        return
+    needs = f"the {model.prior} prior" if by_prior else "-N"
+    give = "Drop --relative-errors, or give" if options.relative_errors else "Give"
+    top = min(SCAN_TOP, data.n_points - 1)
+    scatter = free_fit(factorise(data.x, data.y, Whitening(), None, top, False))[1]
+    suggested = f", and the scatter here suggests {scatter:.3g}" if scatter else ""
+    raise DataError(
+        f"{needs} needs a known noise level. {give} --sigma: the exercise uses "
+        f"--sigma {EXERCISE_SIGMA:g}{suggested}."
+    )
+
+
 def check_noise(fit: Factorisation, level: NoiseLevel, top: int) -> list[Notice]:
     """Warn if the noise is too small for degrees up to `top`, or too large for the free fit."""
     if fit.sigma is None or fit.dof(0) < 1:
         return []
     size = _fault(fit, top, UNUSUAL)
     if size == "small" and default_ceiling(fit, None).open and fit.basis.degree < SCAN_TOP:
-        fit = factorise(fit.x, fit.y, fit.whitening, fit.sigma, SCAN_TOP)
+        fit = factorise(fit.x, fit.y, fit.whitening, fit.sigma, SCAN_TOP, fit.basis.origin)
         size = _fault(fit, top, UNUSUAL)
     if size is None:
         return []

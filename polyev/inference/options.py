@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from polyev.base.arrays import Floats
 from polyev.base.errors import OptionError, listing
 from polyev.base.limits import MAX_DEGREE, MAX_DRAWS, MAX_MAGNITUDE
-from polyev.noise import KINDS
+from polyev.noise import AUTO, KINDS, load_kind
+from polyev.noise.prescribed import Prescribed
 from polyev.priors import DEFAULT, PRIORS
 
 
@@ -50,14 +51,17 @@ class Options:
     alpha: float | None = None
     scale: float | None = None
     max_degree: int | None = None
+    origin: bool = False
+    log_x: bool = False
+    log_y: bool = False
     seed: int = 0
     n_draws: int | None = None
 
     def __post_init__(self) -> None:
         if self.prior is not None and self.prior not in PRIORS:
             raise OptionError(f"--prior must be one of {listing(list(PRIORS))}.")
-        if self.noise is not None and self.noise not in KINDS:
-            raise OptionError(f"--noise must be one of {listing(list(KINDS))}.")
+        if self.origin and (self.log_x or self.log_y):
+            raise OptionError("a log scale has no zero for --origin to pass through. Drop one.")
         for name in ("sigma", "half_width", "alpha", "scale"):
             value = getattr(self, name)
             if value is not None and not 1 / MAX_MAGNITUDE <= value <= MAX_MAGNITUDE:
@@ -71,6 +75,28 @@ class Options:
         if self.sigma is not None and self.relative_errors:
             raise OptionError("--sigma fixes the noise and --relative-errors frees it. Drop one.")
         self._check_prior_takes(self.choose_prior(has_coefficients=False)[0])
+        self._check_noise()
+
+    @property
+    def noise_names(self) -> list[str]:
+        """The names in --noise."""
+        names = (self.noise or "").casefold().replace("^", "").replace("²", "2").split(",")
+        return list(dict.fromkeys(name.strip() for name in names)) if self.noise is not None else []
+
+    def _check_noise(self) -> None:
+        names = self.noise_names
+        if names != [AUTO] and not set(names) <= set(KINDS):
+            raise OptionError(
+                f"--noise must be {AUTO}, or some of {listing(list(KINDS))} with commas between "
+                f"them, not {self.noise!r}."
+            )
+        for name in set(names) & set(KINDS):
+            if not issubclass(load_kind(name), Prescribed):
+                continue
+            if len(names) > 1:
+                raise OptionError(f"--noise {name} prescribes the weights, so give it alone.")
+            if self.sigma is not None:
+                raise OptionError(f"--sigma and --noise {name} each set the noise. Drop one.")
 
     def choose_prior(self, has_coefficients: bool) -> tuple[str, str]:
         """The prior's name, and what chose it."""

@@ -1,129 +1,169 @@
-"""Weighs noise settings and degrees against each other."""
+"""Weighs the noise together with the degree."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 
-from polyev.base.arrays import Floats
-from polyev.base.errors import DataError
-from polyev.data.dataset import Dataset
+from polyev.base.arrays import Floats, Integers
+from polyev.base.blocks import map_blocks
 from polyev.inference import degrees as ranges
-from polyev.inference.candidates import Candidate, Regression
+from polyev.inference.candidates import Regression, Rival, Weights, probabilities
 from polyev.inference.model import Model
-from polyev.noise.base import Setting
+from polyev.inference.sample import sample_rows
+from polyev.inference.search import Search, log_parsimony
+from polyev.noise import load_kind
+from polyev.noise.base import Sample, Setting
 from polyev.noise.plain import Plain
-from polyev.numerics.factorisation import Factorisation
+from polyev.priors.bayes_factors import ScaleFreePrior
+
+# A setting is dropped if it has under this share of every degree's evidence.
+NEGLIGIBLE = 1e-4
+# A simpler degree under other noise is worth a mention from this probability up.
+CLOSE_SECOND = 0.12
 
 
-def probabilities(log_evidence: Floats) -> Floats:
-    """Evidences as probabilities that sum to 1."""
-    odds = np.exp(log_evidence - log_evidence.max())
-    return np.asarray(odds / odds.sum())
+def weigh(x: Floats, y: Floats, base: Plain, model: Model, asked: ranges.Asked) -> Weights:
+    """Weigh the model's kinds of noise, on top of `base`, over the degrees."""
+    plain = Regression(x, y, model, Setting((base,)), asked.reach(model, len(x)))
+    if not model.kinds:
+        return weigh_one(plain, asked)
+    rows = sample_rows(x, y)
+    whole = len(rows) == len(x)
+    top = max(ranges.SCAN_TOP + ranges.BEYOND_BEST, asked.top)
+    top = min(top, max(len(rows) - 1, asked.top))
+    sampled = Regression(x[rows], y[rows], model, Setting((base.take(rows),)), top, rows)
+    if whole:
+        asked.check(sampled.factorisation, model)
+    search = _search(sampled, asked)
+    if search is None:
+        return weigh_one(plain, asked)
+
+    shares = search.shares()
+    kinds = {name: [name in trial.kinds for trial in search.trials] for name in model.kinds}
+    chances = {name: min(float(shares @ present), 1.0) for name, present in kinds.items()}
+    # When plain noise is more probable than all else together it is used alone, so that clean
+    # data keep their classical numbers.
+    is_plain = shares[0] > 0.5
+    if whole:
+        weights = weigh_one(plain, asked) if is_plain else _mixture(search, sampled, asked)
+    else:
+        chosen = _mixture(search, sampled, ranges.Asked(), only_plain=is_plain)
+        weights = _on_all_rows(plain, base, chosen, asked)
+        chances |= {name: 1.0 for name in weights.leading.setting.kinds if chances[name] < 0.5}
+    rival = None if asked.degrees or not whole else _rival(search, weights)
+    return replace(weights, kind_probabilities=chances, rival=rival)
 
 
-@dataclass(frozen=True, eq=False)
-class Weights:
-    """The evidence of each degree under each setting.
-
-    Attributes
-    ----------
-    ceiling
-        Where the data end a default range of degrees.
-    scores
-        The log evidence : (settings, degrees) and its standard error : (degrees,), if finding the
-        range has given them already.
-    """
-
-    regressions: Sequence[Regression]
-    degrees: tuple[int, ...]
-    ceiling: ranges.Ceiling
-    scores: tuple[Floats, Floats] | None = None
-
-    @cached_property
-    def table(self) -> tuple[Floats, Floats]:
-        """`scores`, computed now if need be. `loglik` never asks, and so integrates nothing."""
-        if self.scores is not None:
-            return self.scores
-        values, errors = np.stack([r.prior.log_evidence(self.degrees) for r in self.regressions], 1)
-        if len(self.regressions) > 1:
-            values += [[r.prior.log_baseline + r.setting.log_weight] for r in self.regressions]
-        if not (finite := np.isfinite(values).all(axis=0)).all():
-            raise DataError(
-                f"the log evidence of degree {self.degrees[finite.argmin()]} is too large for a "
-                "float, because its prior is so far from the data. Check the coefficients, or "
-                "lower --max-degree."
-            )
-        return values, errors.max(axis=0)
-
-    @cached_property
-    def log_evidence(self) -> Floats:
-        """The log evidence of each degree, summed over the settings."""
-        return np.asarray(np.logaddexp.reduce(self.table[0], axis=0))
-
-    @property
-    def best_degree(self) -> int:
-        """The degree with the highest evidence; of equals, the lowest."""
-        return self.degrees[self.log_evidence.argmax() if len(self.degrees) > 1 else 0]
-
-    @cached_property
-    def joint(self) -> Floats:
-        """The probability of each (setting, degree)."""
-        if len(self.regressions) == len(self.degrees) == 1:
-            return np.ones((1, 1))
-        return probabilities(self.table[0])
-
-    @cached_property
-    def candidates(self) -> tuple[Candidate, ...]:
-        """The candidates that predictions mix."""
-        return tuple(
-            Candidate(self.regressions[row], self.degrees[column], float(self.joint[row, column]))
-            for row, column in np.argwhere(self.joint)
-        )
-
-    def candidate(self, degree: int) -> Candidate:
-        """A degree under its most probable setting."""
-        own = [candidate for candidate in self.candidates if candidate.degree == degree]
-        return max(own, key=lambda candidate: candidate.probability)
-
-    @property
-    def leading(self) -> Regression:
-        """The data under the most probable setting."""
-        if len(self.regressions) == 1:
-            return self.regressions[0]
-        return self.candidate(self.best_degree).regression
-
-
-def weigh(points: Dataset, model: Model, max_degree: int | None, degree: int | None) -> Weights:
-    """Find the range of degrees, and set up the settings to weigh over it."""
-    asked = ranges.asked_degrees(points, model, max_degree, degree)
-    sigma, scans = model.noise.sigma, model.prior_class.scans
-    top = ranges.SCAN_TOP + ranges.BEYOND_BEST if scans else ranges.USUAL_TOP
-    if asked:
-        # The χ² check looks at the usual range too, so that a short range is not taken for noise.
-        top = asked[-1] if sigma is None else max(asked[-1], ranges.USUAL_TOP)
-    top = min(top, max([points.n_points - 1, *asked]))
-    regression = Regression(points, model, Setting((Plain(0, points.x, model.noise.errors),)), top)
-    ceiling = ranges.default_ceiling(regression.factorisation, sigma)
-    if asked:
-        by_max_degree = degree is None and not points.coefficients
-        _check_fits(regression.factorisation, points, model, asked[-1], by_max_degree)
-        return Weights([regression], asked, ceiling)
-    ranges.ceiling(regression.factorisation, sigma is None).check(0, "Add points.")
-    degrees = tuple(range(max(0, min(top, ceiling.degree)) + 1))
-    if not scans:
+def weigh_one(regression: Regression, asked: ranges.Asked, in_doubt: bool = False) -> Weights:
+    """Weigh the degrees under one setting. `in_doubt` says that it won against plain noise."""
+    fit, model = regression.factorisation, regression.model
+    asked.check(fit, model)
+    ceiling = ranges.default_ceiling(fit, fit.sigma)
+    degrees = asked.degrees or ranges.default_degrees(fit, ceiling, model)
+    if not in_doubt and (asked.degrees or not model.prior_class.scans):
         return Weights([regression], degrees, ceiling)
     values, errors = regression.prior.log_evidence(degrees)
-    count = ranges.default_top(values) + 1
+    if in_doubt:
+        values += log_parsimony(degrees, fit.n_points)
+    count = len(degrees) if asked.degrees else ranges.default_count(degrees, values)
     return Weights([regression], degrees[:count], ceiling, (values[None, :count], errors[:count]))
 
 
-def _check_fits(
-    fit: Factorisation, points: Dataset, model: Model, degree: int, by_max_degree: bool
-) -> None:
-    """A proper prior needs no least-squares fit, unless it is to be centred on one."""
-    prior = model.prior_class
-    if by_max_degree or not prior.proper or (prior.centred and not points.coefficients):
-        spare = model.noise.sigma is None and not prior.proper
-        ranges.ceiling(fit, spare).check(degree, "Ask for a lower degree.")
+def _search(sampled: Regression, asked: ranges.Asked) -> Search | None:
+    """The settings weighed on the sample. None if it cannot show any noise but plain."""
+    fit, model, prior = sampled.factorisation, sampled.model, sampled.prior
+    assert isinstance(prior, ScaleFreePrior)
+    lowest, free = int(model.origin), ranges.default_ceiling(fit, None).degree
+    most = max(free, ranges.default_ceiling(fit, fit.sigma).degree)
+    if free < lowest or (fit.is_rounding(fit.rss[free]) and not model.assumed):
+        return None
+    chain = prior.relative_evidence(fit.floored_rss[: free + 1], None, rough=True)
+    best = lowest + int(chain[lowest : ranges.SCAN_TOP + 1].argmax())
+    usual = min(most, max(ranges.USUAL_TOP, best + ranges.BEYOND_BEST))
+    while True:
+        top = max(usual, min(asked.top, fit.supported))
+        sample = Sample(fit, best, known=fit.sigma is not None)
+        search = Search(sample, sampled.setting.parts[0], prior, top, slice(lowest, usual + 1))
+        search.run([load_kind(name) for name in model.kinds], model.assumed)
+        # Strays can hide a wavy curve from plain noise, and so from the first choice of range.
+        found = int(np.logaddexp.reduce(search.table[:, : usual + 1], axis=0).argmax())
+        if usual == most or found + ranges.BEYOND_BEST <= usual:
+            return search
+        usual = most
+
+
+def _mixture(
+    search: Search, sampled: Regression, asked: ranges.Asked, only_plain: bool = False
+) -> Weights:
+    """The settings that hold any weight, over the degrees asked for or the default range."""
+    table = search.table[:1] if only_plain else search.table
+    totals = np.logaddexp.reduce(table, axis=0)
+    degrees: Sequence[int] = asked.degrees
+    if not degrees:
+        degrees = [d for d in range(search.top + 1)[search.usual] if np.isfinite(totals[d])]
+        degrees = degrees[: ranges.default_count(degrees, totals[degrees])]
+    asked.check_weighed(totals)
+    table = table[:, degrees]
+    kept = np.flatnonzero((np.exp(table - totals[list(degrees)]) > NEGLIGIBLE).any(axis=1))
+    top = degrees[-1]
+    regressions = [replace(sampled, setting=search.trials[k].setting, top=top) for k in kept]
+    fit = sampled.factorisation
+    known = any(not regression.setting.frees_scale for regression in regressions)
+    ceiling = ranges.default_ceiling(fit, fit.sigma if known else None)
+    return Weights(regressions, tuple(degrees), ceiling, (table[kept], np.zeros(len(degrees))))
+
+
+def _on_all_rows(plain: Regression, base: Plain, chosen: Weights, asked: ranges.Asked) -> Weights:
+    """Carry the sample's leading setting over to a large input, and make one pass over that."""
+    leading, degree, model = chosen.leading, chosen.best_degree, plain.model
+    x, y, rows = plain.x, plain.y, None
+    if leading.factorisation.whitening.correlated and (x[1:] < x[:-1]).any():
+        rows = np.argsort(x)
+        x, y, base = x[rows], y[rows], base.take(rows)
+    setting = Setting((base,))
+    for kind in sorted(map(load_kind, model.kinds), key=lambda kind: kind.stage):
+        own = next((part for part in leading.setting.parts if isinstance(part, kind)), None)
+        part = kind.on_all_rows(own, lambda s=setting: _spikes(x, y, s, leading, degree))  # type: ignore[misc]
+        setting = setting if part is None else setting.including(part)
+    if not setting.kinds:
+        return weigh_one(plain, asked)
+    regression = Regression(x, y, model, setting, plain.top, rows)
+    if not asked.degrees:
+        # Whitening costs by the column, so a wide range is tried only if the usual one falls short.
+        usual = min(plain.top, chosen.degrees[-1] + ranges.BEYOND_BEST)
+        weights = weigh_one(replace(regression, top=usual), asked, in_doubt=True)
+        if weights.best_degree + ranges.BEYOND_BEST < usual or usual == plain.top:
+            return weights
+    return weigh_one(regression, asked, in_doubt=True)
+
+
+def _spikes(x: Floats, y: Floats, setting: Setting, sampled: Regression, degree: int) -> Floats:
+    """The z-score of every row about the sample's curve."""
+    fit, whitening, scores = sampled.factorisation, setting.whitening(x), np.empty(len(x))
+    curve, scale = fit.curve(degree), fit.scale(degree)
+
+    def residuals(rows: slice) -> Floats:
+        return ((y[rows] - fit.basis.evaluate(curve, x[rows])) / scale)[None]
+
+    def fill(rows: slice) -> None:
+        scores[rows] = whitening.apply(residuals, rows)[0]
+
+    list(map_blocks(fill, len(x), "Looking for strays", 8 * whitening.block_rows))
+    if whitening.correlated:  # a spike shows in its neighbours too, at half its size
+        scores = np.abs(whitening.spikes(scores))
+        scores *= (scores >= np.roll(scores, 1)) & (scores >= np.roll(scores, -1))
+    return scores
+
+
+def _rival(search: Search, weights: Weights) -> Rival | None:
+    """The most probable simpler degree under other kinds of noise, if it is at all close."""
+    lowest, kinds = search.usual.start, weights.leading.setting.kinds
+    joint = probabilities(search.table[:, search.usual])[:, : weights.best_degree - lowest]
+    others: Integers = np.flatnonzero([trial.kinds != kinds for trial in search.trials])
+    totals = joint[others].sum(axis=0)
+    if not len(totals) or totals.max() < max(CLOSE_SECOND, *(2 * (joint.sum(axis=0) - totals))):
+        return None
+    column = int(totals.argmax())
+    trial = search.trials[others[joint[others, column].argmax()]]
+    return Rival(lowest + column, trial.kinds, float(totals[column]))

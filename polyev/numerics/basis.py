@@ -28,6 +28,9 @@ class Basis:
         The range of the data's x.
     supported
         The highest degree that the x values can tell from the ones below.
+    origin
+        Whether every curve passes through (0, 0). Then the first node is 0, and N₀ is 0 in place
+        of 1, so that the constant keeps its place among the coefficients and has no effect.
     """
 
     nodes: Floats
@@ -35,6 +38,7 @@ class Basis:
     low: float
     high: float
     supported: int
+    origin: bool
 
     @property
     def degree(self) -> int:
@@ -47,7 +51,7 @@ class Basis:
 
     def fill(self, out: Floats, x: Floats) -> Floats:
         """Write N_k(x) into each row k of `out`, and return it."""
-        out[0] = 1.0
+        out[0] = 0.0 if self.origin else 1.0
         np.subtract(x, self.nodes[: len(out) - 1, None], out=out[1:])
         out[1:] *= self.scales[: len(out) - 1, None]
         for k in range(2, len(out)):
@@ -58,8 +62,19 @@ class Basis:
         """N_k(x), with shape (degree + 1, len(x))."""
         return self.fill(np.empty((degree + 1, len(x))), x)
 
+    def slopes(self, x: Floats, degree: int) -> Floats:
+        """The derivative of N_k(x), with shape (degree + 1, len(x))."""
+        slopes, value = np.zeros((degree + 1, len(x))), np.ones(len(x))
+        for k in range(degree):
+            factor = (x - self.nodes[k]) * self.scales[k]
+            slopes[k + 1] = slopes[k] * factor + value * self.scales[k]
+            value *= factor
+        return slopes
+
     def evaluate(self, coefficients: Floats, x: Floats) -> Floats:
         """The polynomial with these coefficients in this basis, by nested multiplication."""
+        if self.origin:
+            coefficients = np.append(0.0, coefficients[1:])
         total = np.full(np.shape(x), coefficients[-1])
         for k in range(len(coefficients) - 2, -1, -1):
             total *= (x - self.nodes[k]) * self.scales[k]
@@ -94,6 +109,7 @@ class Basis:
             scaled = matrix[: k + 1, k] * Decimal(self.scales[k])
             matrix[1 : k + 2, k + 1] = scaled
             matrix[: k + 1, k + 1] -= scaled * (Decimal(self.nodes[k]) - origin)
+        matrix[0, 0] = Decimal(0 if self.origin else 1)
         return matrix
 
     def from_coefficients(self, coefficients: Floats) -> Decimals:
@@ -110,16 +126,17 @@ class Basis:
         for k in range(degree):
             matrix[1 : k + 2, k + 1] = matrix[: k + 1, k] / scales[: k + 1]
             matrix[: k + 1, k + 1] += matrix[: k + 1, k] * nodes[: k + 1]
+        matrix[0, 0] = Decimal(0 if self.origin else 1)
         return matrix
 
 
-def leja_basis(x: Floats, weights: Floats | float, degree: int) -> Basis:
+def leja_basis(x: Floats, weights: Floats | float, degree: int, origin: bool) -> Basis:
     """The basis up to `degree` for points at `x`. Past the distinct x it is zero on the data."""
     low, high = float(x.min()), float(x.max())
     nodes = np.full(degree + 1, low)
     scales = np.full(degree, _scale_for(high - low or abs(high) or 1.0))
-    size = np.broadcast_to(weights / np.max(weights), x.shape).copy()
-    nodes[0] = x[size.argmax()]
+    size = np.full(x.shape, weights / np.max(weights))
+    nodes[0] = 0.0 if origin else x[size.argmax()]
     found = 0
     while found < degree:
         size *= np.abs(x - nodes[found])
@@ -135,7 +152,7 @@ def leja_basis(x: Floats, weights: Floats | float, degree: int) -> Basis:
     gaps = np.abs(nodes[: found + 1, None] - nodes[: found + 1])
     blurred = np.tril(gaps <= blur, -1).any(axis=1)
     supported = int(blurred.argmax()) - 1 if blurred.any() else found
-    return Basis(nodes[:-1], scales, low, high, supported)
+    return Basis(nodes[:-1], scales, low, high, supported, origin)
 
 
 def _scale_for(size: float) -> float:

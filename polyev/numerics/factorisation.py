@@ -62,7 +62,11 @@ class Factorisation:
 
     def dof(self, degree: int) -> int:
         """The degrees of freedom that a fit of this degree leaves."""
-        return self.n_points - degree - 1
+        return self.n_points - degree - (0 if self.basis.origin else 1)
+
+    def scale(self, degree: int) -> float:
+        """The standard deviation of the whitened noise: as stated, or about this degree's fit."""
+        return self.sigma or math.sqrt(self.floored_rss[degree] / max(self.dof(degree), 1))
 
     @cached_property
     def supported(self) -> int:
@@ -94,7 +98,7 @@ class Factorisation:
     def log_likelihood(self, rss: float) -> float:
         """The Gaussian log density of whitened residuals; σ² is rss / n if it is unknown."""
         variance = rss / self.n_points if self.sigma is None else self.sigma**2
-        spread = self.n_points * math.log(2 * math.pi * variance) + self.whitening.log_det
+        spread = self.n_points * math.log(2 * math.pi * variance) + float(self.whitening.log_det)
         return -(spread + rss / variance) / 2
 
     def criteria(self, degree: int, rss: float) -> tuple[float, float, float]:
@@ -114,6 +118,37 @@ class Factorisation:
         """Qᵀ : (degree + 1, rows) and the whitened y − offset, at some rows."""
         block = _whitened(self.x, self.y, self.offset, self.whitening, self.basis, degree, rows)
         return self.inverse[: degree + 1, : degree + 1].T @ block[:-1], block[-1]
+
+    def sums_under(self, whitening: Whitening, degree: int) -> tuple[Floats, Floats]:
+        """What the evidence needs to know of a few points under a batch of other whitenings.
+
+        Returns
+        -------
+        rss : (settings, degree + 1)
+        log_volume : (settings,)
+            −½ log det C − log R₀₀.
+        """
+        lowest = int(self.basis.origin)
+        block = self._whitened_by(whitening, degree)
+        block = block.reshape(-1, *block.shape[-2:])[:, lowest:]
+        packed = np.linalg.qr(block.transpose(0, 2, 1), mode="raw")[0][:, :, : degree + 2 - lowest]
+        squares = np.zeros((len(packed), degree + 2))
+        squares[:, lowest : lowest + packed.shape[2]] = packed[:, -1] ** 2
+        rss = np.cumsum(squares[:, ::-1], axis=1)[:, ::-1]
+        log_constant = 0.0 if lowest else np.log(np.abs(packed[:, 0, 0]))
+        floored = np.maximum(rss[:, 1:], RSS_FLOOR * rss[:, :1] + 1e-300)
+        return floored, np.broadcast_to(-whitening.log_det / 2 - log_constant, len(packed))
+
+    def orthonormal_under(self, whitening: Whitening, degree: int) -> tuple[Floats, Floats]:
+        """As `orthonormal` for all of a few points, under another whitening."""
+        block, lowest = self._whitened_by(whitening, degree), int(self.basis.origin)
+        q = np.zeros((degree + 1, self.n_points))
+        q[lowest:] = np.linalg.qr(block[lowest:-1].T)[0].T
+        return q, block[-1]
+
+    def _whitened_by(self, whitening: Whitening, degree: int) -> Floats:
+        rows = slice(0, self.n_points)
+        return _whitened(self.x, self.y, self.offset, whitening, self.basis, degree, rows)
 
     def curve(self, degree: int) -> Floats:
         """The least-squares coefficients in the basis, to the precision of a float."""
@@ -142,8 +177,11 @@ class Factorisation:
             return float(gap @ gap + rest)
 
     def refined(self, degree: int) -> "Factorisation":
-        """The factorisation up to `degree` at least, to about 25 digits. It reads every row."""
-        if self.extended is not None:
+        """The factorisation up to `degree` at least, to about 25 digits. It reads every row.
+
+        Correlated noise is left as it is, since its whitening has only the digits of a float.
+        """
+        if self.extended is not None or self.whitening.correlated:
             return self
         top = max([degree, *self._refinements])
         if top not in self._refinements:
@@ -151,6 +189,7 @@ class Factorisation:
             norms = np.linalg.norm(self.triangle, axis=0)[[*range(top + 1), -1]]
             with exact.precision(80):
                 gram = exact_gram(self.x, self.y, self.offset, self.whitening, basis, norms)
+                gram[0, 0] += self.basis.origin
                 extended = exact.cholesky(gram)
             triangle = exact.floats(extended)
             self._refinements[top] = replace(
@@ -164,14 +203,14 @@ class Factorisation:
 
 
 def factorise(
-    x: Floats, y: Floats, whitening: Whitening, sigma: float | None, degree: int
+    x: Floats, y: Floats, whitening: Whitening, sigma: float | None, degree: int, origin: bool
 ) -> Factorisation:
     """Factorise the points for all degrees up to `degree`, in one pass and constant memory."""
 
     def with_nodes_from(sample: Rows) -> Factorisation:
         weights = whitening.weights_of(sample)
-        basis = leja_basis(x[sample], weights, degree)
-        offset = float(y[sample][np.argmax(weights)])
+        basis = leja_basis(x[sample], weights, degree, origin)
+        offset = 0.0 if origin else float(y[sample][np.argmax(weights)])
         triangle = _triangle(x, y, offset, whitening, basis)
         return Factorisation(x, y, whitening, sigma, basis, offset, triangle)
 
@@ -195,7 +234,7 @@ def _node_sample(x: Floats, whitening: Whitening) -> Integers:
 def _sample_misled(fit: Factorisation) -> bool:
     """Whether rows outside the sample hold a new x, or make a basis polynomial large."""
     norms = np.linalg.norm(fit.triangle[:, :-1], axis=0)
-    heaviest = np.max(fit.whitening.weights_of(slice(None)))
+    heaviest = np.max(fit.whitening.weights_of(slice(None))) + fit.basis.origin
     bounded = (norms <= 2 * heaviest * np.sqrt(fit.n_points)).all()
     return bool(not bounded or norms[fit.supported + 1 :].any())
 
@@ -221,15 +260,20 @@ def _whitened(
 
 
 def _triangle(x: Floats, y: Floats, offset: float, whitening: Whitening, basis: Basis) -> Floats:
+    lowest = int(basis.origin)
+
     def reduce(rows: slice) -> Floats:
-        return _upper(_whitened(x, y, offset, whitening, basis, basis.degree, rows).T)
+        return _upper(_whitened(x, y, offset, whitening, basis, basis.degree, rows)[lowest:].T)
 
     stack: list[Floats] = []
-    for upper in map_blocks(reduce, len(x), "Fitting"):
+    for upper in map_blocks(reduce, len(x), "Fitting", whitening.block_rows):
         stack = [_upper(np.vstack(stack)), upper] if len(stack) == 64 else [*stack, upper]
     upper = _upper(np.vstack(stack)) if len(stack) > 1 else stack[0]
     triangle = np.zeros((basis.degree + 2, basis.degree + 2))
-    triangle[: len(upper)] = upper * np.where(np.diag(upper) < 0, -1, 1)[:, None]
+    triangle[0, 0] = 1  # through the origin, this stands in for the constant that is not fitted
+    triangle[lowest : lowest + len(upper), lowest:] = (
+        upper * np.where(np.diag(upper) < 0, -1, 1)[:, None]
+    )
     return triangle
 
 

@@ -71,6 +71,8 @@ def _columns(
         step = head * basis.scales[k], tail * basis.scales[k]
         high[k + 1], low[k + 1] = _product((high[k], low[k]), step)
     high[-1], low[-1] = _product((high[0], low[0]), _difference(y, offset))
+    if basis.origin:
+        high[0] = 0
     return high, low
 
 

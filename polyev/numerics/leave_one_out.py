@@ -15,7 +15,7 @@ PINNED = 1e-6
 def leave_one_out(fit: Factorisation, top: int) -> Floats:
     """The mean of (weighted residual / (1 − leverage))², for degrees 0 to `top`.
 
-    It is NaN where some point is needed to fit the degree at all.
+    Under correlated noise it leaves out one whitened row at a time. It is NaN where some point is needed to fit the degree at all.
     """
 
     def squares(rows: slice) -> Floats:
@@ -31,15 +31,25 @@ def leave_one_out(fit: Factorisation, top: int) -> Floats:
             gaps[pinned, row] = _refit_without(fit, rows.start + row, top)[pinned]
         return np.asarray(np.einsum("ij,ij->i", gaps, gaps))
 
-    return np.asarray(sum(map_blocks(squares, fit.n_points, "Cross-validating")) / fit.n_points)
+    return np.asarray(
+        sum(map_blocks(squares, fit.n_points, "Cross-validating", fit.whitening.block_rows))
+        / fit.n_points
+    )
 
 
 def _refit_without(fit: Factorisation, row: int, top: int) -> Floats:
     """The weighted error at one row, of the fit of each degree to all other rows."""
     gaps, weights = np.full(top + 1, np.nan), fit.whitening.weights
-    if fit.n_points > 1:
+    if fit.n_points > 1 and not fit.whitening.correlated:
         whitening = Whitening(None if weights is None else np.delete(weights, row))
-        rest = factorise(np.delete(fit.x, row), np.delete(fit.y, row), whitening, fit.sigma, top)
+        rest = factorise(
+            np.delete(fit.x, row),
+            np.delete(fit.y, row),
+            whitening,
+            fit.sigma,
+            top,
+            fit.basis.origin,
+        )
         size, at = rest.supported + 1, slice(row, row + 1)
         q = rest.inverse.T @ rest.basis.values(fit.x[at], rest.supported)[:, 0]
         predicted = np.cumsum(q * rest.triangle[:size, -1])

@@ -1,38 +1,139 @@
-"""Whitening: a matrix W with WᵀW = C⁻¹ turns noise of covariance C into independent unit noise."""
+"""Whitening: a matrix W with WᵀW = C⁻¹ turns noise of covariance C into independent unit noise.
 
-from collections.abc import Callable
+Correlated noise is a Markov process along x plus independent noise. A Kalman filter predicts each
+reading from those before it, and the prediction errors over their standard deviations are W·y.
+That is the Cholesky factor of C, applied in O(n). Every array may have a leading axis of settings.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from polyev.base.arrays import Floats, Integers
+from polyev.base.blocks import ROWS
 
 Rows = slice | Integers
+Steps = Sequence[Floats]
+
+# The filter has forgotten a row once its influence has fallen by this many powers of e.
+FORGOTTEN = 45.0
 
 
 @dataclass(frozen=True, eq=False)
 class Whitening:
-    """The whitening of independent readings.
+    """Row i of W·v is ``weights[i] · (v[i] − p[i])``, with p the prediction from earlier rows.
 
     Attributes
     ----------
     weights : None or (n_points,)
-        One over each standard deviation. None means that all are 1.
+        One over the standard deviation of each prediction error. None means that all are 1.
+    keep, gain : None or (n_points,)
+        ``p[i] = keep[i] · p[i − 1] + gain[i] · v[i − 1]``. None if readings are independent.
     """
 
     weights: Floats | None = None
+    keep: Floats | None = None
+    gain: Floats | None = None
+
+    @property
+    def correlated(self) -> bool:
+        return self.gain is not None
 
     def weights_of(self, rows: Rows) -> Floats | float:
         """The weights of some rows."""
         return 1.0 if self.weights is None else self.weights[rows]
 
     @cached_property
-    def log_det(self) -> float:
+    def log_det(self) -> Floats:
         """log det C."""
-        return 0.0 if self.weights is None else -2 * float(np.log(self.weights).sum())
+        return np.asarray(0.0 if self.weights is None else -2 * np.log(self.weights).sum(axis=-1))
+
+    @cached_property
+    def memory(self) -> int:
+        """How many earlier rows a prediction can depend on, to the precision of a float."""
+        if self.keep is None:
+            return 0
+        faded = np.cumsum(-np.log(np.clip(self.keep, 1e-30, 1)))
+        return 1 + int((np.arange(len(faded)) - np.searchsorted(faded, faded - FORGOTTEN)).max())
+
+    @property
+    def block_rows(self) -> int:
+        """A size of block at which rereading `memory` rows for each keeps the cost linear."""
+        return ROWS if self.keep is None or len(self.keep) <= ROWS else max(ROWS, 2 * self.memory)
 
     def apply(self, columns: Callable[[slice], Floats], rows: slice) -> Floats:
         """Some rows of W·B, transposed. `columns` gives any rows of B, transposed likewise."""
-        block = columns(rows)
-        return block if self.weights is None else block * self.weights[rows]
+        if self.weights is None:
+            return columns(rows)
+        if self.keep is None or self.gain is None:
+            return columns(rows) * self.weights[..., None, rows]
+        lead = min(rows.start, self.memory) if rows.start else 0
+        read = slice((rows.start or 0) - lead, rows.stop)
+        values = columns(read)
+        pushed = self.gain[..., None, read] * np.roll(values, 1, axis=-1)
+        pushed[..., 0] = 0
+        errors = _scan(_compose_lines, [self.keep[..., None, read].copy(), pushed])[1][..., lead:]
+        np.subtract(values[..., lead:], errors, out=errors)
+        errors *= self.weights[..., None, rows]
+        return errors
+
+    def spikes(self, whitened: Floats) -> Floats:
+        """For each row, the z-score of its reading alone being wrong, given whitened residuals.
+
+        Under correlation a wrong reading also spoils the prediction of the next one.
+        """
+        if self.weights is None or self.gain is None:
+            return whitened
+        echo = np.roll(self.gain * self.weights, -1)
+        combined = self.weights * whitened - echo * np.roll(whitened, -1, axis=-1)
+        return np.asarray(combined / np.hypot(self.weights, echo))
+
+
+def markov_whitening(own: Floats, shared: Floats, correlation: Floats) -> Whitening:
+    """The whitening of independent noise plus a Markov process.
+
+    Parameters
+    ----------
+    own, shared : (n_points,)
+        The variance of each part.
+    correlation : (n_points,)
+        That of the process between each row and the one before. The first is 0.
+    """
+    # The variance of the predicted process, as a share P of `shared`, obeys
+    # P[i] = ρ²·P[i − 1] / (1 + ratio·P[i − 1]) + 1 − ρ². Every term is positive, so none cancels.
+    ratio, fresh = np.roll(shared / own, 1, axis=-1), 1 - correlation**2
+    unknown = shared * _scan(_compose_fractions, [1 - fresh + fresh * ratio, fresh, ratio])[1]
+    variance = unknown + own
+    carried = correlation * np.sqrt(shared / np.roll(shared, 1, axis=-1))
+    keep, gain = (carried * np.roll(part / variance, 1, axis=-1) for part in (own, unknown))
+    return Whitening(1 / np.sqrt(variance), keep, gain)
+
+
+def _compose_lines(first: Steps, then: Steps) -> Steps:
+    """Two maps p → a·p + b, one after the other."""
+    return [then[0] * first[0], then[0] * first[1] + then[1]]
+
+
+def _compose_fractions(first: Steps, then: Steps) -> Steps:
+    """Two maps p → (a·p + b) / (c·p + 1), one after the other."""
+    (a1, b1, c1), (a2, b2, c2) = first, then
+    scale = 1 / (c2 * b1 + 1)
+    return [(a2 * a1 + b2 * c1) * scale, (a2 * b1 + b2) * scale, (c2 * a1 + c1) * scale]
+
+
+def _scan(compose: Callable[[Steps, Steps], Steps], steps: Steps) -> Steps:
+    """Each step along the last axis, composed with all those before it. It works in place.
+
+    Pairing neighbours halves the problem, so a recursion takes O(n) work in O(log n) array calls.
+    """
+    count = steps[0].shape[-1]
+    if count == 1:
+        return steps
+    pairs = compose([s[..., : count - 1 : 2] for s in steps], [s[..., 1::2] for s in steps])
+    odd = _scan(compose, pairs)
+    even = compose([s[..., : (count - 1) // 2] for s in odd], [s[..., 2::2] for s in steps])
+    for whole, at_odd, at_even in zip(steps, odd, even, strict=True):
+        whole[..., 1::2], whole[..., 2::2] = at_odd, at_even
+    return steps

@@ -76,7 +76,9 @@ class Inverter:
         self.predictor, self.quantity, self.tail = predictor, quantity, (1 - level) / 2
         basis = predictor.basis
         self.low, self.high = basis.low, basis.high
-        self.flat = self.low == self.high or not any(c.degree for c in predictor.candidates)
+        self.flat = self.low == self.high or not any(
+            candidate.posterior.rounded[0][1:].any() for candidate in predictor.candidates
+        )
         self.turns = basis.turning_points(predictor.best.posterior.rounded[0])
         outwards = (self.high - self.low) * OUTWARDS
         inside = [basis.nodes, np.linspace(self.low, self.high, GRID)]

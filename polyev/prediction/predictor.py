@@ -17,6 +17,9 @@ from polyev.prediction.spline import interpolate
 ONE_SD = math.erfc(math.sqrt(0.5)) / 2
 # A candidate with less than this share of the tail probability cannot move a quantile.
 NEGLIGIBLE = 1e-9
+# A degree above the best stays out of the average if its curve is this many times less sure than
+# one reading, somewhere between the points.
+LOOSE = 30
 # A box posterior enters the quantiles as this many effective draws times its probability.
 DRAWS, MIN_DRAWS = 4096, 32
 # Each draw is blurred by this share of the curve's spread, and drawn in to keep the variance, so
@@ -60,14 +63,24 @@ def reading(candidate: Candidate, x: Floats) -> Linear:
     return curve(candidate, x)._replace(noise_variance=variance)
 
 
+def _is_loose(candidate: Candidate) -> bool:
+    """Whether the data leave the curve free to swing between the points."""
+    posterior = candidate.posterior
+    nodes = np.sort([posterior.basis.low, *posterior.basis.nodes, posterior.basis.high])
+    nodes = np.clip(nodes, posterior.basis.low, posterior.basis.high)
+    between = (nodes[:-1, None] + np.outer(np.diff(nodes), [0.25, 0.5, 0.75])).ravel()
+    linear = reading(candidate, between)
+    return bool((linear.sd**2 > LOOSE**2 * linear.noise_variance).any())
+
+
 class Predictor:
     """A mixture of some candidates. `best` is the one that stands for it where one must."""
 
     def __init__(self, candidates: Sequence[Candidate], best: Candidate) -> None:
-        self.candidates, self.best = list(candidates), best
-        self.shares = np.array([candidate.probability for candidate in candidates])
+        self.best, self.basis = best, best.posterior.basis
+        self.candidates = [c for c in candidates if c.degree <= best.degree or not _is_loose(c)]
+        self.shares = np.array([candidate.probability for candidate in self.candidates])
         self.shares /= self.shares.sum()
-        self.basis = best.posterior.basis
 
     def band(self, quantity: Quantity, x: Floats, level: float) -> Floats:
         """The centre, the sd and the ends of the central interval, as (4, len(x)).

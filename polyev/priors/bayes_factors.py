@@ -25,24 +25,35 @@ class ScaleFreePrior(Prior):
     proper = False
 
     @abstractmethod
-    def relative_evidence(self, rss: Floats, sigma: float | None) -> Floats:
-        """The log evidence of degrees 0 and up, from their sums of squares along the last axis."""
+    def _partners(self, top: int) -> Integers:
+        """The lower degree that each of the degrees 1 to `top` is tested against."""
 
-    def baseline(self, rss: Floats, log_volume: Floats | float, sigma: float | None) -> Floats:
-        """The log evidence of degree 0 under a flat prior on the constant, and 1/σ if σ is free.
+    def relative_evidence(self, rss: Floats, sigma: float | None, rough: bool = False) -> Floats:
+        """The log evidence of degrees 0 and up, from their sums of squares along the last axis.
 
-        `log_volume` is −½ log det C − log R₀₀, for R₀₀ the norm of the whitened constant column.
+        `rough` gives about four decimals, for an eighth of the work.
         """
-        dof = self.fit.dof(0)
+        values = self._chain(rss, sigma, rough)
+        return values if sigma is None else values + (rss[..., :1] - rss) / (2 * sigma**2)
+
+    def comparable_evidence(self, rss: Floats, log_volume: Floats, sigma: float | None) -> Floats:
+        """The rough log evidence of a batch of settings, with that of degree 0 added.
+
+        Degree 0 has a flat prior on the constant, and 1/σ if σ is free. `log_volume` is
+        −½ log det C − log R₀₀, for R₀₀ the norm of the whitened constant column.
+        """
+        dof, values = self.fit.dof(0), self._chain(rss, sigma, rough=True) + log_volume[:, None]
         if sigma is None:
-            return log_volume + math.lgamma(dof / 2) - math.log(2) - dof / 2 * np.log(np.pi * rss)
-        return log_volume - dof / 2 * math.log(2 * math.pi * sigma**2) - rss / (2 * sigma**2)
+            return (
+                values + math.lgamma(dof / 2) - math.log(2) - dof / 2 * np.log(np.pi * rss[:, :1])
+            )
+        return values - dof / 2 * math.log(2 * math.pi * sigma**2) - rss / (2 * sigma**2)
 
     @property
     def log_baseline(self) -> float:
         fit = self.fit
-        log_volume = -fit.whitening.log_det / 2 - math.log(fit.triangle[0, 0])
-        return float(self.baseline(fit.floored_rss[0], log_volume, fit.sigma))
+        log_volume = np.ravel(-fit.whitening.log_det / 2 - math.log(fit.triangle[0, 0]))
+        return self.comparable_evidence(fit.floored_rss[None, :1], log_volume, fit.sigma).item()
 
     def log_evidence(self, degrees: Sequence[int]) -> tuple[Floats, Floats]:
         values = self.relative_evidence(self.fit.floored_rss[: degrees[-1] + 1], self.fit.sigma)
@@ -51,18 +62,18 @@ class ScaleFreePrior(Prior):
     def posterior(self, degree: int) -> Posterior:
         return flat_posterior(self.fit.refined_if_small(degree), degree)
 
-    def _log_bayes_factors(self, rss: Floats, sigma: float | None, lower: Integers) -> Floats:
-        """The log Bayes factor of each degree against its partner in `lower`; 0 for degree 0.
+    def _chain(self, rss: Floats, sigma: float | None, rough: bool) -> Floats:
+        """The sum of the log Bayes factors from degree 0 to each, less any S/2.
 
-        For k terms added to q, with Q the ratio of the sums of squares and S the fall in χ², it is
-        the log of the mean over g of::
+        For k terms added to q, with Q the ratio of the sums of squares and S the fall in χ², a
+        Bayes factor is the mean over g of::
 
             (1 + g)^((n − q − k)/2) · (1 + g·Q)^(−(n − q)/2)    if `sigma` is None
             (1 + g)^(−k/2) · exp(g·S / (2(1 + g)))              otherwise
         """
-        factors = np.zeros(rss.shape)
+        values, lower = np.zeros(rss.shape), self._partners(rss.shape[-1] - 1)
         if not len(lower):
-            return factors
+            return values
         n, before, after = self.fit.n_points, rss[..., lower, None], rss[..., 1:, None]
         added = (np.arange(1, len(lower) + 1) - lower)[:, None]
         ratio = after / before
@@ -72,32 +83,33 @@ class ScaleFreePrior(Prior):
         # In log g the integrand is one smooth bump, so the trapezoid rule converges geometrically.
         # The step resolves its width, sqrt(2 / (k + 1)). Past the peak it falls as 1/g or faster.
         peak = max(rate, 1.0, n / ratio.min() if sigma is None else fall.max())
-        step = 0.35 / math.sqrt(added.max() + 1)
-        log_g = np.arange(math.log(rate) - 7, math.log(peak) + 34, step)
+        below, beyond, step = (3, 10, 1.1) if rough else (7, 34, 0.35)
+        step /= math.sqrt(added.max() + 1)
+        log_g = np.arange(math.log(rate) - below, math.log(peak) + beyond, step)
         g = np.exp(log_g)
-        logs = (math.log(rate / math.pi) - log_g) / 2 - rate / g - added / 2 * np.log1p(g)
         if sigma is None:
-            dof = self.fit.dof(0) - lower[:, None]
-            logs = logs - dof / 2 * np.log((1 + g * ratio) / (1 + g))
+            logs = np.log(1 / (1 + g) + g / (1 + g) * ratio)
+            logs *= (lower[:, None] - self.fit.dof(0)) / 2
         else:
-            logs = logs - fall / (2 * (1 + g))
+            logs = fall / (-2 * (1 + g))
+        logs += (math.log(rate / math.pi) - log_g) / 2 - rate / g - added / 2 * np.log1p(g)
         top = logs.max(axis=-1)
-        factors[..., 1:] = top + np.log(step * np.exp(logs - top[..., None]).sum(axis=-1))
-        if sigma is not None:
-            factors[..., 1:] += fall[..., 0] / 2
-        return factors
+        logs -= top[..., None]
+        factors = top + np.log(step * np.exp(logs, out=logs).sum(axis=-1))
+        for degree, partner in enumerate(lower.tolist(), 1):
+            values[..., degree] = values[..., partner] + factors[..., degree - 1]
+        return values
 
 
 class Cauchy(ScaleFreePrior):
     """Each degree is tested against the one below."""
 
-    def relative_evidence(self, rss: Floats, sigma: float | None) -> Floats:
-        steps = self._log_bayes_factors(rss, sigma, np.arange(rss.shape[-1] - 1))
-        return np.cumsum(steps, axis=-1)
+    def _partners(self, top: int) -> Integers:
+        return np.arange(top)
 
 
 class ZellnerSiow(ScaleFreePrior):
     """Each degree is tested against degree 0."""
 
-    def relative_evidence(self, rss: Floats, sigma: float | None) -> Floats:
-        return self._log_bayes_factors(rss, sigma, np.zeros(rss.shape[-1] - 1, np.int64))
+    def _partners(self, top: int) -> Integers:
+        return np.zeros(top, np.int64)

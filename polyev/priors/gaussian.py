@@ -63,7 +63,7 @@ class Gaussian(DrawablePrior):
         def fit_term(rss: float) -> float:
             if fit.sigma is not None:
                 return fit.log_likelihood(rss)
-            constant = math.lgamma(n / 2) - math.log(2) - fit.whitening.log_det / 2
+            constant = math.lgamma(n / 2) - math.log(2) - float(fit.whitening.log_det) / 2
             return constant - n / 2 * math.log(math.pi * rss)
 
         values = [occam[degree] + fit_term(self._penalised_rss(degree)) for degree in degrees]

@@ -1,0 +1,47 @@
+"""The rows on which the noise is weighed: all of a small input, or a sample of a large one."""
+
+import numpy as np
+
+from polyev.base.arrays import Flags, Floats, Integers
+from polyev.base.blocks import map_blocks
+
+SAMPLE_ROWS = 2048
+# The sample holds runs of neighbours, which show short correlations, and rows spread evenly
+# between them, which show the curve and long correlations. A run lies at each end.
+RUNS, RUN_LENGTH, SPREAD = 16, 80, 768
+BINS = 2**20
+
+
+def sample_rows(x: Floats, y: Floats) -> Integers:
+    """Row indices sorted by x. They depend on the ranks of x, and not on the sequence of rows."""
+    if len(x) <= SAMPLE_ROWS:
+        return np.lexsort((y, x))
+    starts = np.linspace(0, len(x) - RUN_LENGTH, RUNS).astype(np.int64)
+    spread = np.linspace(0, len(x) - 1, SPREAD).astype(np.int64)
+    ranks = np.union1d(starts[:, None] + np.arange(RUN_LENGTH), spread)
+
+    # Sorting every row would cost more than the fit. So x is binned, and only the bins that hold
+    # one of those ranks are sorted.
+    low, count = x.min(), min(BINS, len(x))
+    scale = (count - 1) / ((x.max() - low) or 1.0)
+    bins = np.empty(len(x), np.int32)
+
+    def place(rows: slice) -> None:
+        bins[rows] = (x[rows] - low) * scale
+
+    list(map_blocks(place, len(x), "Sampling", 2**16))
+    sizes = sum(np.bincount(bins[k : k + 2**21], minlength=count) for k in range(0, len(x), 2**21))
+    holder = np.searchsorted(np.cumsum(sizes), ranks, side="right")
+    wanted: Flags = np.zeros(count, bool)
+    wanted[holder] = True
+    rows = np.flatnonzero(wanted[bins])
+    rows = rows[np.lexsort((_scrambled(y[rows]), x[rows]))]
+    rows = rows[ranks - np.cumsum(sizes * ~wanted)[holder]]
+    return rows[np.lexsort((y[rows], x[rows]))]
+
+
+def _scrambled(y: Floats) -> Integers:
+    """Keys that shuffle the readings at one x, so that a run of them is not all low or all high."""
+    keys = np.empty(len(y), np.int64)
+    keys[np.argsort(y)] = np.arange(len(y)) * 0x9E3779B1 % 2**32
+    return keys
