@@ -14,8 +14,8 @@ from polyev.data.dataset import check_row_count
 
 STDIN = "-"
 BLOCK, SAMPLE = 2**22, 2**16
-# The first that can read a file is taken: a table has too few words to rank code pages by.
-ENCODINGS = ["utf_16", "utf_8", "cp1252"]
+# Latin-1 reads any bytes, so there is always a match.
+ENCODINGS = ["utf_16", "utf_8", "cp1252", "latin_1"]
 
 _OCTAVE = "In Octave, save it again with: save -v7 FILE.mat"
 _WORKBOOK = "Save the sheet as CSV, or unpack the archive."
@@ -124,9 +124,10 @@ def as_text(stream: BinaryIO) -> Iterator[io.TextIOWrapper]:
     while len(head) > SAMPLE - 1000 and head[-1] > 127:  # cut between characters
         head = head[:-2]
     stream.seek(0)
-    readable = [m.encoding for m in from_bytes(head, cp_isolation=ENCODINGS, threshold=10)]
-    encoding = min(readable, key=ENCODINGS.index, default="latin_1")
-    text = io.TextIOWrapper(stream, encoding.replace("utf_8", "utf_8_sig"), errors="replace")
+    # A table has too few words to judge a code page by, so the library is told to weigh none.
+    match = from_bytes(head, cp_isolation=ENCODINGS, steps=1, chunk_size=1, threshold=10).best()
+    assert match is not None
+    text = io.TextIOWrapper(stream, match.encoding.replace("utf_8", "utf_8_sig"), errors="replace")
     try:
         yield text
     except UnicodeError:
