@@ -8,10 +8,9 @@ from typing import BinaryIO, cast
 from polyev.base.errors import DataError, OptionError
 from polyev.data.coefficients import with_coefficients
 from polyev.data.dataset import Dataset, Source
+from polyev.readers.coefficients.layouts import Interpretations
 from polyev.readers.columns import Wanted
-from polyev.readers.json_file import is_json, read_json
-from polyev.readers.layouts import Readings
-from polyev.readers.mat.budget import damaged
+from polyev.readers.mat.refusals import damaged
 from polyev.readers.opening import (
     STDIN,
     as_text,
@@ -21,7 +20,8 @@ from polyev.readers.opening import (
     size_of,
 )
 from polyev.readers.text.table import FIRST_CHUNK, complete_line, read_table
-from polyev.readers.variables import Variables
+from polyev.readers.variables.json_file import is_json, read_json
+from polyev.readers.variables.table import Variables
 
 Path = str | os.PathLike[str]
 
@@ -87,7 +87,7 @@ def _sha256(stream: BinaryIO) -> str:
 
 def _read_points(
     stream: BinaryIO, wanted: Wanted, own_coefficients: bool
-) -> tuple[Dataset, Readings | None]:
+) -> tuple[Dataset, Interpretations | None]:
     variables = _read_variables(stream, bare_name="")
     if variables is not None:
         return variables.points(wanted, own_coefficients)
@@ -98,8 +98,8 @@ def _read_points(
         return read_table(head, text, size, wanted), None
 
 
-def _read_coefficients(stream: BinaryIO, descending: bool) -> Readings:
-    from polyev.readers.text.coefficients import read_coefficients
+def _read_coefficients(stream: BinaryIO, descending: bool) -> Interpretations:
+    from polyev.readers.coefficients.text import read_coefficients
 
     variables = _read_variables(stream, bare_name="b")
     if variables is not None:
@@ -126,11 +126,13 @@ def _read_variables(stream: BinaryIO, bare_name: str) -> Variables | None:
 
 def _read_mat(stream: BinaryIO, kind: str) -> Variables:
     if kind == "mat73":
-        from polyev.readers.mat.hdf5 import read_hdf5
+        from polyev.readers.mat.hdf5 import read_hdf5 as read
     else:
-        from polyev.readers.mat.classic import read_classic
+        from polyev.readers.mat.classic import read_v4, read_v5
+
+        read = read_v4 if kind == "mat4" else read_v5
     try:
-        tree = read_hdf5(stream) if kind == "mat73" else read_classic(stream, v4=kind == "mat4")
+        tree = read(stream)
     except (DataError, MemoryError):
         raise
     except Exception:  # on damaged bytes, SciPy and h5py raise a dozen unrelated types

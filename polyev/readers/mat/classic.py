@@ -1,48 +1,101 @@
 """MAT files v4 to v7, through SciPy."""
 
+import io
+import math
+import struct
 import warnings
+import zlib
 from typing import Any
 
 import numpy as np
 from scipy.io import matlab
 
-from polyev.readers.mat.budget import SPARSE_MATRIX, TOO_LARGE, Budget, TooLargeError, matlab_object
-from polyev.readers.mat.survey import survey
-from polyev.readers.tree import Tree, Unreadable
+from polyev.base.limits import MAX_ROWS
+from polyev.readers.mat.refusals import TOO_LARGE, Allowance, TooLargeError, damaged, unusable
+from polyev.readers.mat.tags import TagChecker
+from polyev.readers.variables.tree import Tree
+
+HEADER_BYTES, COMPRESSED = 128, 15
+# SciPy's name for every MATLAB object. The real name is inside it.
+OBJECT_NAME = "None"
 
 
-def read_classic(stream: Any, v4: bool) -> Tree:
+def read_v4(stream: Any) -> Tree:
     """The file's variables, in the sequence in which they are stored."""
     with warnings.catch_warnings(action="ignore"):
-        found = _survey_v4(stream) if v4 else survey(stream)
-        stream.seek(0)
-        # Not squeeze_me, which would turn a cell of one coefficient into a scalar.
-        names = [name for name, reason in found.items() if reason is None]
-        loaded = matlab.loadmat(stream, variable_names=names) if names else {}
-    return {name: reason or _plain(loaded[name]) for name, reason in found.items()}
+        sizes = {name: math.prod(map(int, shape)) for name, shape, _ in matlab.whosmat(stream)}
+        small = [name for name, size in sizes.items() if size <= MAX_ROWS]
+        # Given names, SciPy stops at the first copy of each. So they are given only if needed.
+        loaded = matlab.loadmat(stream, variable_names=small if len(small) < len(sizes) else None)
+    return {name: _plain(loaded[name]) if name in small else TOO_LARGE for name in sizes}
 
 
-def _survey_v4(stream: Any) -> dict[str, Unreadable | None]:
-    found: dict[str, Unreadable | None] = {}
-    budget = Budget()
-    for name, shape, _ in matlab.whosmat(stream):
-        try:
-            budget.spend(int(np.prod(shape, dtype=object)))
-            found[name] = None
-        except TooLargeError:
-            found[name] = TOO_LARGE
-    return found
+def read_v5(stream: Any) -> Tree:
+    """The file's variables, in the sequence in which they are stored.
+
+    Each is read by itself, since `whosmat` fails on a file that holds a MATLAB object. Of a
+    variable that was saved twice the later copy counts, as it does in MATLAB.
+    """
+    tree, allowance = {}, Allowance()
+    with warnings.catch_warnings(action="ignore"):
+        for name, file in matlab.varmats_from_mat(stream):
+            if not name:  # MATLAB's own store of the objects' contents
+                continue
+            try:
+                name, value = _read_variable(name, file, allowance)
+            except TooLargeError:
+                value = TOO_LARGE
+            tree[name] = value
+    return tree
+
+
+def _read_variable(name: str, file: Any, allowance: Allowance) -> tuple[str, Any]:
+    """The name and value of the one variable in a file."""
+    header = file.read(HEADER_BYTES)
+    endian = "<" if header.endswith(b"IM") else ">"
+    data = file.getbuffer()[HEADER_BYTES:]
+    tag, length = struct.unpack_from(endian + "II", data)
+    if len(data) < 8 + length:
+        raise damaged()
+    if name != OBJECT_NAME:
+        [(_, shape, matlab_class)] = matlab.whosmat(file)
+        if matlab_class in ("sparse", "logical", "char"):
+            return name, unusable(matlab_class)
+        if math.prod(map(int, shape)) > MAX_ROWS:
+            raise TooLargeError
+    if tag == COMPRESSED:
+        data = _inflate(data[8:], endian, allowance)
+    checked: Any = io.BytesIO()
+    checked.write(header)
+    TagChecker(data, endian, allowance).copy_array(checked)
+    # Not squeeze_me, which would turn a cell of one coefficient into a scalar.
+    value = matlab.loadmat(checked, variable_names=[name])[name]
+    if isinstance(value, matlab.MatlabOpaque):
+        name = _object_names(value)[0]
+    return name, _plain(value)
+
+
+def _inflate(packed: memoryview, endian: str, allowance: Allowance) -> memoryview:
+    """A compressed variable, unpacked if the size that it states is within the limit."""
+    _, length = struct.unpack(endian + "II", zlib.decompressobj().decompress(packed[:4096], 8))
+    allowance.spend(size=length)
+    # Octave can understate the size a little.
+    return memoryview(zlib.decompressobj().decompress(packed, length + 2**16))
+
+
+def _object_names(value: Any) -> list[str]:
+    """An object's own name, that of its type system, and that of its class."""
+    return [part.decode("latin-1") for part in value.item() if isinstance(part, bytes)]
 
 
 def _plain(value: Any) -> Any:
     """Cells as lists, structs as dicts, text as text, and numbers as they are."""
     if isinstance(value, matlab.MatlabOpaque):
-        kinds = [part.decode("latin-1") for part in value.item() if isinstance(part, bytes)]
-        return matlab_object(kinds[-1] if kinds else "")
+        return unusable(_object_names(value)[-1])
     if isinstance(value, matlab.MatlabFunction):
-        return matlab_object("function")
+        return unusable("function")
     if not isinstance(value, np.ndarray):
-        return SPARSE_MATRIX
+        return unusable("sparse")
     if value.dtype.names:
         records = [
             {name: _plain(item[name]) for name in value.dtype.names} for item in value.ravel("F")

@@ -7,10 +7,18 @@ from typing import Any
 import numpy as np
 
 from polyev.data.dataset import as_vector
+from polyev.readers.coefficients.layouts import Interpretations, from_matrix, from_rows
+from polyev.readers.coefficients.terms import by_power, names_degree
 from polyev.readers.columns import Column, find
-from polyev.readers.layouts import Readings, from_matrix, from_rows
-from polyev.readers.terms import by_power, names_degree
-from polyev.readers.tree import Leaf, Tree, by_field, holds_vectors, is_nested, length, to_vector
+from polyev.readers.variables.tree import (
+    Leaf,
+    Tree,
+    by_field,
+    holds_vectors,
+    is_nested,
+    length,
+    to_vector,
+)
 
 NAMES = ("b", "coefficients")
 _NUMBERED = re.compile(r"(?i)b_?\d+")
@@ -21,7 +29,7 @@ def names_coefficients(name: str) -> bool:
     return name.casefold() in NAMES or bool(_NUMBERED.fullmatch(name))
 
 
-def find_coefficients(among: Sequence[Leaf]) -> Readings | None:
+def find_coefficients(among: Sequence[Leaf]) -> Interpretations | None:
     """The ways to read `b`, else `coefficients`, else `b0`, `b1` and so on; None without any."""
     columns = [Column(leaf.name, False, leaf.scope) for leaf in among]
     for name in NAMES:
@@ -31,7 +39,7 @@ def find_coefficients(among: Sequence[Leaf]) -> Readings | None:
     return _fields(numbered, "b") if numbered else None
 
 
-def _readings(value: Any, name: str) -> Readings | None:
+def _readings(value: Any, name: str) -> Interpretations | None:
     if isinstance(value, np.ndarray) and value.ndim == 2:
         return from_matrix(as_vector(value.ravel(), name).reshape(value.shape))
     if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
@@ -45,7 +53,7 @@ def _readings(value: Any, name: str) -> Readings | None:
     return [[to_vector(value, name)]] if length(value) else None
 
 
-def _fields(fields: Tree, name: str) -> Readings | None:
+def _fields(fields: Tree, name: str) -> Interpretations | None:
     """Named parts: all the vectors in one of them, a vector in each, or a number in each."""
     values = list(fields.values())
     nested = [value for value in values if isinstance(value, list) and holds_vectors(value)]

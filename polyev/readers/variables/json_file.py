@@ -8,8 +8,8 @@ import numpy as np
 
 from polyev.base.errors import DataError
 from polyev.data.dataset import Source
-from polyev.readers.tree import Tree, too_deep
-from polyev.readers.variables import Variables
+from polyev.readers.variables.table import Variables
+from polyev.readers.variables.tree import Tree, too_deep
 
 _JSON_START = re.compile(r'\s*(```\w*\s*|//.*\n\s*)*(\{\s*(["\'}/]|\w+\s*:|$)|\[\s*([\[{\]]|$))')
 _NUMBER_LIST = re.compile(r"\s*\[[-+\d.eE,\s]*\]\s*")

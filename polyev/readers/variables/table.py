@@ -9,10 +9,18 @@ from polyev.base.errors import DataError, Notice
 from polyev.base.limits import MAX_DEGREE
 from polyev.data.dataset import Dataset, Source, make_dataset
 from polyev.readers.cells import is_number
+from polyev.readers.coefficients.layouts import Interpretations
+from polyev.readers.coefficients.stored import NAMES, find_coefficients, names_coefficients
 from polyev.readers.columns import Choice, Column, Wanted, choose, describe
-from polyev.readers.layouts import Readings
-from polyev.readers.stored_coefficients import NAMES, find_coefficients, names_coefficients
-from polyev.readers.tree import Leaf, Tree, Unreadable, holds_vectors, leaves, length, to_vector
+from polyev.readers.variables.tree import (
+    Leaf,
+    Tree,
+    Unreadable,
+    holds_vectors,
+    leaves,
+    length,
+    to_vector,
+)
 
 
 class Variables:
@@ -31,7 +39,7 @@ class Variables:
             self.ordered = True
         self.columns = [_column(*leaf) for leaf in self.leaves]
 
-    def points(self, wanted: Wanted, coefficients: bool) -> tuple[Dataset, Readings | None]:
+    def points(self, wanted: Wanted, coefficients: bool) -> tuple[Dataset, Interpretations | None]:
         """The dataset, and if asked the coefficients that stand beside it."""
         columns = self.columns
         plain = [replace(c, candidate=False) if names_coefficients(c.name) else c for c in columns]
@@ -49,7 +57,7 @@ class Variables:
         data = make_dataset(x, y, sigma[0] if sigma else None, source)
         return data, self._beside(choice, len(x)) if coefficients else None
 
-    def _beside(self, choice: Choice, rows: int) -> Readings | None:
+    def _beside(self, choice: Choice, rows: int) -> Interpretations | None:
         """The coefficients nearest y, and never those of another y."""
         # A flat b as long as x is one more column, but a short one in a MAT file is coefficients.
         as_column = self.ordered or rows > MAX_DEGREE + 1
@@ -64,7 +72,7 @@ class Variables:
         ]
         return find_coefficients([v for v in rest if v.scope in near]) or find_coefficients(rest)
 
-    def coefficients(self) -> Readings:
+    def coefficients(self) -> Interpretations:
         """The coefficients, in a file that is given for them alone."""
         found = find_coefficients(self.leaves)
         if found is None:

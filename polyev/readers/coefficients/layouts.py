@@ -9,7 +9,7 @@ from polyev.base.errors import DataError
 from polyev.base.limits import MAX_DEGREE
 
 # Each way in which a source can be read as one vector per degree.
-Readings = list[list[Floats]]
+Interpretations = list[list[Floats]]
 
 
 def strip_padding(row: Floats, zeros: bool) -> Floats:
@@ -18,21 +18,21 @@ def strip_padding(row: Floats, zeros: bool) -> Floats:
     return row[: filled[-1] + 1 if len(filled) else 1]
 
 
-def from_rows(rows: Sequence[Floats]) -> Readings:
+def from_rows(rows: Sequence[Floats]) -> Interpretations:
     """Vectors of several lengths stand as they are. Vectors of one length are a padded matrix."""
     if len({len(row) for row in rows}) != 1:
         return [[strip_padding(row, zeros=False) for row in rows]]
     return from_matrix(np.array(rows))
 
 
-def from_matrix(matrix: Floats) -> Readings:
+def from_matrix(matrix: Floats) -> Interpretations:
     """One vector, or one degree per row or per column, padded at either end with zeros or NaN."""
     if min(matrix.shape) <= 1:
         return [[strip_padding(matrix.ravel(), zeros=False)]]
     for table in (matrix, matrix.T):
         if _starts_with_degree(table):
             return [with_degrees(table[:, 1:], table[:, 0], range(1, len(table) + 1))]
-    readings: Readings = []
+    readings: Interpretations = []
     if max(matrix.shape) <= 10 * MAX_DEGREE:
         usual = [*_unpadded(matrix), *_unpadded(matrix.T)]
         flipped = [*_unpadded(matrix[:, ::-1]), *_unpadded(matrix.T[:, ::-1])]

@@ -8,8 +8,8 @@ import numpy as np
 from polyev.base.arrays import Floats
 from polyev.base.errors import DataError
 from polyev.readers.cells import is_number, parse_cell, resembles_number, why_not_a_number
-from polyev.readers.layouts import Readings, from_matrix, with_degrees
-from polyev.readers.terms import by_power, names_degree, power_of
+from polyev.readers.coefficients.layouts import Interpretations, from_matrix, with_degrees
+from polyev.readers.coefficients.terms import by_power, names_degree, power_of
 from polyev.readers.text.dialect import has_decimal_comma, is_blank, is_comment, split
 from polyev.readers.text.layout import text_amid_numbers
 from polyev.readers.text.table import to_lines
@@ -20,7 +20,7 @@ COUNTERS = ("", "model", "index", "#", "no", "d", "p", "m", "n", "k")
 Cells = dict[int, list[str]]  # by line number
 
 
-def read_coefficients(chunk: str, descending: bool) -> Readings:
+def read_coefficients(chunk: str, descending: bool) -> Interpretations:
     """The ways to read a table as one vector per degree, each running as `descending` says."""
     lines, separator = to_lines(chunk)
     table = {

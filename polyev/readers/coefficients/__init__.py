@@ -1,0 +1,1 @@
+"""Supplied coefficients, in the layouts in which people store them."""

@@ -1,0 +1,1 @@
+"""Files of named variables, MAT and JSON, as a table of columns."""
