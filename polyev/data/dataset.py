@@ -50,7 +50,8 @@ class Source:
 
     def places(self, rows: Integers) -> str:
         """Several rows' places in words, such as ``lines 3 and 9``."""
-        return f"{self.unit}{'s' * (len(rows) != 1)} {listing(self.lines(rows).tolist())}"
+        unit = self.unit if len(rows) == 1 else f"{self.unit}s"
+        return f"{unit} {listing(self.lines(rows).tolist())}"
 
 
 @dataclass(frozen=True, eq=False)

@@ -96,29 +96,43 @@ def choose(columns: Sequence[Column], wanted: Wanted) -> Choice:
     """The columns asked for, else those named x and y, else the only two with numbers."""
     x, y = _asked(columns, wanted.x, "--x"), _asked(columns, wanted.y, "--y")
     sigma = _asked(columns, wanted.y_error, "--y-error")
+    x, y = _by_name(columns, x, y, sigma)
+    by_position = x is None and y is None
+    if x is None or y is None:
+        x, y = _by_position(columns, x, y, sigma)
+    if len({x, y, sigma}) < 3:
+        raise DataError("--x, --y and --y-error must be different columns. Change one.")
+    if not wanted.errors:
+        return Choice(x, y, None, by_position)
+    return Choice(x, y, _error_column(columns, x, y) if sigma is None else sigma, by_position)
+
+
+def _by_name(
+    columns: Sequence[Column], x: int | None, y: int | None, sigma: int | None
+) -> tuple[int | None, int | None]:
+    x_given = x is not None
     if x is None and (x := find(columns, "x", _near(columns, y))) in (y, sigma):
         x = None
     if y is None and (y := find(columns, "y", _near(columns, x))) in (x, sigma):
         y = None
     # In a table of t and x, x is what was measured.
     timed = x is not None and any(bare(c.name) in ("t", "time") for c in columns[:x])
-    if y is None and timed and wanted.x is None:
+    if y is None and timed and not x_given:
         x = None
-    by_position = x is None and y is None
-    if x is None or y is None:
-        free = [i for i, c in enumerate(columns) if c.candidate and i not in (x, y, sigma)]
-        if len(free) != (x is None) + (y is None) or any(_is_error(columns[i]) for i in free):
-            raise DataError(
-                f"cannot tell which are x and y among {describe(columns)}. "
-                "Choose with --x and --y, by name or by number from 1. "
-                "Each must be a column or a vector, so transpose data that run along rows."
-            )
-        x, y = free.pop(0) if x is None else x, free.pop(0) if y is None else y
-    if len({x, y, sigma}) < 3:
-        raise DataError("--x, --y and --y-error must be different columns. Change one.")
-    if not wanted.errors:
-        return Choice(x, y, None, by_position)
-    return Choice(x, y, _error_column(columns, x, y) if sigma is None else sigma, by_position)
+    return x, y
+
+
+def _by_position(
+    columns: Sequence[Column], x: int | None, y: int | None, sigma: int | None
+) -> tuple[int, int]:
+    free = [i for i, c in enumerate(columns) if c.candidate and i not in (x, y, sigma)]
+    if len(free) != [x, y].count(None) or any(_is_error(columns[i]) for i in free):
+        raise DataError(
+            f"cannot tell which are x and y among {describe(columns)}. "
+            "Choose with --x and --y, by name or by number from 1. "
+            "Each must be a column or a vector, so transpose data that run along rows."
+        )
+    return free.pop(0) if x is None else x, free.pop(0) if y is None else y
 
 
 def describe(columns: Sequence[Column]) -> str:

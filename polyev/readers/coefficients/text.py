@@ -30,19 +30,11 @@ def read_coefficients(chunk: str, descending: bool) -> Interpretations:
     }
     header, rows = _header_and_rows(table)
     if not header:
-        above = [line for line in lines[: min(rows) - 1] if not is_blank(line)]
-        names = split(above[-1].lstrip("#% "), separator) if above else []
-        header = names if _name_powers(names) else []
+        header = _commented_header(lines[: min(rows) - 1], separator)
     width = max(map(len, rows.values()))
     rows = {number: row + [""] * (width - len(row)) for number, row in rows.items()}
     names = [name.strip() for name in header] + [""] * (width - len(header))
-
-    # Columns of words at either side hold labels or notes. Those in between are damaged.
-    columns = list(zip(*rows.values(), strict=True))
-    numeric = [k for k in range(width) if any(map(_is_numeric, columns[k]))]
-    named = [k for k in range(width) if power_of(names[k]) is not None]
-    first, last = min(numeric + named), max(numeric + named)
-    kept = [k for k in range(first, last + 1) if k in numeric + named or not names[k]]
+    kept = _coefficient_columns(rows, names)
     matrix = _parse(rows, kept, names, bool(has_decimal_comma(rows.values(), separator)))
 
     names, degrees = [names[k] for k in kept], None
@@ -51,8 +43,7 @@ def read_coefficients(chunk: str, descending: bool) -> Interpretations:
         degrees = matrix[:, label] if names_degree(names.pop(label)) else None
         matrix = np.delete(matrix, label, axis=1)
     if matrix.shape[1] == 1 and len(matrix) > 1:  # one vector, written downwards
-        labels = [f"{k:g}" for k in degrees] if degrees is not None else columns[0] * (first > 0)
-        matrix, names, degrees = matrix.T, list(labels) or [""] * len(matrix), None
+        matrix, names, degrees = matrix.T, _row_names(rows, degrees, labelled=kept[0] > 0), None
     sequence = by_power(names)
     matrix = matrix[:, sequence]
     readings = (
@@ -63,20 +54,50 @@ def read_coefficients(chunk: str, descending: bool) -> Interpretations:
     return readings
 
 
+def _commented_header(above: list[str], separator: str) -> list[str]:
+    """The names in the last comment, if they are those of coefficients."""
+    filled = [line for line in above if not is_blank(line)]
+    names = split(filled[-1].lstrip("#% "), separator) if filled else []
+    return names if _name_powers(names) else []
+
+
+def _coefficient_columns(rows: Cells, names: list[str]) -> list[int]:
+    """Columns of words at either side hold labels or notes. Those in between are damaged."""
+    known = [
+        k
+        for k, cells in enumerate(zip(*rows.values(), strict=True))
+        if any(map(_is_numeric, cells)) or power_of(names[k]) is not None
+    ]
+    return [k for k in range(known[0], known[-1] + 1) if k in known or not names[k]]
+
+
+def _row_names(rows: Cells, degrees: Floats | None, labelled: bool) -> list[str]:
+    if degrees is not None:
+        return [f"{degree:g}" for degree in degrees]
+    return [row[0] if labelled else "" for row in rows.values()]
+
+
 def _header_and_rows(table: Cells) -> tuple[list[str], Cells]:
-    numbers = [n for n, row in table.items() if any(map(resembles_number, row))]
-    if len(numbers) > 1 and _is_header(numbers[0], table):
-        numbers.pop(0)
-    if not numbers:
-        raise DataError("there are no coefficients. Give one row of numbers for each degree.")
+    numeric = _numeric_lines(table)
+    text = [n for n in table if n < numeric[-1] and n not in numeric]
+    headers = [n for n in text if _name_powers(table[n])]
     # Settings above a header, such as "Rows,7", are no coefficients.
-    headers = [n for n in table if n < numbers[-1] and n not in numbers and _name_powers(table[n])]
-    if headers and not any(is_number(table[n][0]) for n in numbers if n < headers[-1]):
-        numbers = [n for n in numbers if n > headers[-1]]
-    if stray := [n for n in table if numbers[0] < n < numbers[-1] and n not in numbers]:
-        raise text_amid_numbers(stray[0])
-    above = headers or [n for n in table if n < numbers[0]]
-    return table[above[-1]] if above else [], {n: table[n] for n in numbers}
+    if headers and not any(is_number(table[n][0]) for n in numeric if n < headers[-1]):
+        numeric = [n for n in numeric if n > headers[-1]]
+    for number in text:
+        if number > numeric[0]:
+            raise text_amid_numbers(number)
+    above = headers or [n for n in table if n < numeric[0]]
+    return table[above[-1]] if above else [], {n: table[n] for n in numeric}
+
+
+def _numeric_lines(table: Cells) -> list[int]:
+    lines = [n for n, row in table.items() if any(map(resembles_number, row))]
+    if len(lines) > 1 and _is_header(lines[0], table):
+        lines.pop(0)
+    if not lines:
+        raise DataError("there are no coefficients. Give one row of numbers for each degree.")
+    return lines
 
 
 def _is_header(number: int, table: Cells) -> bool:

@@ -63,13 +63,16 @@ def find_separator(lines: Sequence[str]) -> str:
 
     def score(line: str, separator: str) -> int:
         cells = split(line, separator)
-        return sum(sum(map(str.isdigit, c)) for c in cells if is_number(c)) * (len(cells) > 1)
+        if len(cells) == 1:
+            return 0
+        return sum(sum(map(str.isdigit, cell)) for cell in cells if is_number(cell))
 
     votes = dict.fromkeys(present, 0)
     for line in rows:
         scores = {separator: score(line, separator) for separator in present}
         for separator in present:
-            votes[separator] += scores[separator] * (scores[separator] == max(scores.values()))
+            if scores[separator] == max(scores.values()):
+                votes[separator] += scores[separator]
     # One title with a number in it must not tip the balance towards spaces.
     return next(s for s in present if votes[s] >= 0.7 * max(votes.values()))
 

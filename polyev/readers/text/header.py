@@ -31,9 +31,7 @@ def holds_names(cells: Sequence[str], names: Sequence[str]) -> bool:
 
 def find_names(above: Sequence[str], separator: str, shape: Shape, wanted: Wanted) -> list[str]:
     """The names of the columns, or none. A header that does not match the rows is refused."""
-    filled = [k for k in reversed(range(len(above))) if not is_blank(above[k])]
-    plain = [k for k in filled if not is_comment(above[k], separator)][:REACH]
-    filled = sorted({*filled[:REACH], *plain}, reverse=True)
+    filled, plain = _nearest_lines(above, separator)
     readings = {k: _readings(above[k], separator) for k in filled}
     fitting = {
         k: cells
@@ -47,13 +45,8 @@ def find_names(above: Sequence[str], separator: str, shape: Shape, wanted: Wante
         if k not in fitting and _is_broken_header(readings[k], wanted):
             return _mismatch(k, readings[k][0], shape, wanted)
     if plain and plain[0] in fitting:
-        names, upper = fitting[plain[0]], fitting.get(plain[1], []) if plain[1:] else []
-        distinct = len(set(filter(None, upper))) >= shape.numbers
-        repeats = len(set(names)) < len(names) or set(map(bare, upper)) & set(ERROR_NAMES)
-        units = (repeats or all(map(_UNIT.fullmatch, names))) and not {"x", "y"} & set(
-            map(bare, names)
-        )
-        return upper if distinct and units else names
+        upper = fitting.get(plain[1], []) if plain[1:] else []
+        return upper if _is_units_row(fitting[plain[0]], upper, shape) else fitting[plain[0]]
     if filled and filled[0] in fitting:
         return fitting[filled[0]]
     # A line of prose has spaces too, but other separators just above the rows mean a header.
@@ -61,6 +54,20 @@ def find_names(above: Sequence[str], separator: str, shape: Shape, wanted: Wante
     if plain[:1] == [last] and separator != SPACES and _named(readings[last][0]) > 1:
         return _mismatch(last, readings[last][0], shape, wanted)
     return []
+
+
+def _nearest_lines(above: Sequence[str], separator: str) -> tuple[list[int], list[int]]:
+    """The lines that could be the header, nearest first, and those of them that are no comments."""
+    filled = [k for k in reversed(range(len(above))) if not is_blank(above[k])]
+    plain = [k for k in filled if not is_comment(above[k], separator)][:REACH]
+    return sorted({*filled[:REACH], *plain}, reverse=True), plain
+
+
+def _is_units_row(lower: list[str], upper: list[str], shape: Shape) -> bool:
+    if len(set(filter(None, upper))) < shape.numbers or {"x", "y"} & set(map(bare, lower)):
+        return False
+    repeats = len(set(lower)) < len(lower) or bool(set(map(bare, upper)) & set(ERROR_NAMES))
+    return repeats or all(map(_UNIT.fullmatch, lower))
 
 
 def _readings(line: str, separator: str) -> list[list[str]]:

@@ -67,10 +67,9 @@ def find_layout(lines: Sequence[str], separator: str, wanted: Wanted) -> Layout:
     numeric = frozenset().union(*(line.numbers for line in regular))
 
     above = list(lines[:start])
-    if position and len(content[position - 1].cells) == width - 1 > 1:
-        header = content[position - 1].index  # R writes quoted row names, with no name above them
-        if lines[first.index].startswith('"') and lines[header].startswith('"'):
-            above[header] = f'""{separator}{lines[header]}'
+    if position and _has_row_names(content[position - 1], first, lines):
+        header = content[position - 1].index
+        above[header] = f'""{separator}{lines[header]}'
     used = [k for k in range(width) if all(line.cells[k].strip() for line in regular[:20])]
     shape = Shape(width, max(len(r.cells) for r in rows), max(filled) + 1, max(used, default=0) + 1)
     names = find_names(above, separator, shape, wanted)
@@ -78,6 +77,12 @@ def find_layout(lines: Sequence[str], separator: str, wanted: Wanted) -> Layout:
         _check_first_row(rows, filled, wanted)
     numeric |= {k for line in rows for k in line.numbers if k < len(names)}
     return Layout(start, width, filled, numeric, _columns(names, regular, numeric, width))
+
+
+def _has_row_names(header: _Line, row: _Line, lines: Sequence[str]) -> bool:
+    """Whether rows start with R's quoted row names, which have no name above them."""
+    quoted = lines[row.index].startswith('"') and lines[header.index].startswith('"')
+    return quoted and len(header.cells) == len(row.cells) - 1 > 1
 
 
 def _check_above(above: list[_Line], typical: _Line, wanted: Wanted) -> None:
