@@ -10,33 +10,36 @@ from polyev.base.errors import DataError
 from polyev.base.limits import MAX_DEGREE
 from polyev.data.dataset import Dataset
 
-# One reading of a set of coefficients is plainly right if its summed RSS is this much smaller.
+# One way of reading a set of coefficients is plainly right if its summed RSS is this much smaller.
 PLAINLY_BETTER = 100
 SAMPLE = 10_000
 
 
 def with_coefficients(
-    data: Dataset, readings: Sequence[Sequence[Floats]], descending: bool | None
+    data: Dataset, interpretations: Sequence[Sequence[Floats]], descending: bool | None
 ) -> Dataset:
     """The dataset with its coefficients attached.
 
     Parameters
     ----------
-    readings
+    interpretations
         The ways in which the source can be read as one vector per degree. Usually there is one.
     descending
         Whether each vector starts at the highest power. None takes them as ascending, but refuses
         if they fit far better reversed.
     """
-    for vectors in readings:
+    if data.without_error_bars is not None:
+        whole = with_coefficients(data.without_error_bars, interpretations, descending)
+        return replace(data, coefficients=whole.coefficients, without_error_bars=whole)
+    for vectors in interpretations:
         _check(vectors)
     if descending:
-        readings = [_reversed(vectors) for vectors in readings]
-    chosen = readings[0]
-    if descending is None or len(readings) > 1:
-        sums = [_summed_rss(data, vectors) for vectors in readings]
+        interpretations = [_reversed(vectors) for vectors in interpretations]
+    chosen = interpretations[0]
+    if descending is None or len(interpretations) > 1:
+        sums = [_summed_rss(data, vectors) for vectors in interpretations]
         if descending is None:
-            backwards = min(_summed_rss(data, _reversed(vectors)) for vectors in readings)
+            backwards = min(_summed_rss(data, _reversed(vectors)) for vectors in interpretations)
             if PLAINLY_BETTER * backwards < min(sums):
                 raise DataError(
                     "the coefficients fit far better reversed, as polyfit writes them. Give "
@@ -48,7 +51,7 @@ def with_coefficients(
                 "the matrix of coefficients could hold one degree per row or one per column. "
                 "Save it as a cell array or a list of lists."
             )
-        chosen = readings[int(np.argmin(sums))]
+        chosen = interpretations[int(np.argmin(sums))]
     return replace(data, coefficients={len(b) - 1: b for b in sorted(chosen, key=len)})
 
 

@@ -2,13 +2,39 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from polyev.base.arrays import Floats, Integers
+from polyev.base.arrays import Flags, Floats, Integers
 from polyev.base.errors import DataError, Notice, listing, plural
 from polyev.base.limits import MAX_MAGNITUDE, MAX_ROWS
+from polyev.data.lines import LineNumbers
+
+if TYPE_CHECKING:
+    from polyev.data.dates import DateAxis
+
+# Past this share of rows, dropping those that lack an error bar would fit another dataset.
+MOST_WITHOUT_BARS = 0.1
+
+
+class RowChoice(NamedTuple):
+    """The rows that the user asked for.
+
+    Attributes
+    ----------
+    where
+        Pairs of a column and a value. A row must hold one of the values given for each column.
+    x_range
+        The least and greatest x: numbers, or the text of dates.
+    exclude
+        The lines to leave out.
+    """
+
+    where: tuple[tuple[str, str], ...] = ()
+    x_range: tuple[float | str, float | str] | None = None
+    exclude: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,14 +43,26 @@ class Source:
 
     Attributes
     ----------
+    x, y, sigma, x_sigma
+        The names of the columns.
     unit
-        What a place in the source is called: line, record or element. Places count from 1.
-    skipped
-        The places, ascending, that hold no point: headers, comments and dropped rows.
+        What a place in the source is called: line, row, record or element. Places count from 1.
     dropped_lines
         The places of rows that were dropped for a missing value.
     checksums
         The SHA-256 of each file read, by path, if it was asked for.
+    sheet
+        The name of the sheet, in a workbook.
+    series
+        The label of one of several series: the group, the name of y, or both.
+    by, group
+        The column that splits the rows into groups, and its value in these rows.
+    dates
+        How x stands for dates, if it does.
+    unused
+        The names of the columns that play no part.
+    could_group_by
+        An unused column that seems to split the rows into groups.
     """
 
     path: str | None = None
@@ -33,16 +71,22 @@ class Source:
     sigma: str = "sigma"
     x_sigma: str = "x_sigma"
     unit: str = "element"
-    skipped: Integers = field(default_factory=lambda: np.empty(0, np.int64), repr=False)
+    line_numbers: LineNumbers = field(default_factory=LineNumbers, repr=False)
     dropped_lines: tuple[int, ...] = ()
     checksums: Mapping[str, str] = field(default_factory=dict)
     notices: tuple[Notice, ...] = ()
+    sheet: str | None = None
+    series: str | None = None
+    by: str | None = None
+    group: str | None = None
+    dates: "DateAxis | None" = None
+    choice: RowChoice = field(default_factory=RowChoice)
+    unused: tuple[str, ...] = ()
+    could_group_by: str | None = None
 
     def lines(self, rows: ArrayLike) -> Integers:
         """The place in the source of each row index."""
-        places = np.asarray(rows, np.int64) + 1
-        kept_before = self.skipped - np.arange(len(self.skipped))
-        return places + np.searchsorted(kept_before, places, side="right")
+        return self.line_numbers.at(rows)
 
     def place(self, row: int) -> str:
         """One row's place in words, such as ``line 14``."""
@@ -112,89 +156,151 @@ def as_vector(values: ArrayLike, name: str) -> Floats:
     if type(vector) is not np.ndarray:
         vector = np.asarray(np.ma.filled(vector, np.nan))
     if array.dtype.kind in "iu" and array.size and np.abs(vector).max() > 2.0**53:
-        _check_integers_survive(array, vector, name)
+        check_integers_survive(len(np.unique(array)), vector, name)
     return vector.ravel()
 
 
-def _check_integers_survive(array: ArrayLike, vector: Floats, name: str) -> None:
-    if len(np.unique(vector)) < len(np.unique(array)):
+def check_integers_survive(n_distinct: int, vector: Floats, name: str) -> None:
+    """Refuse integers of which there are fewer distinct ones as floats than there were before."""
+    if len(np.unique(vector)) < n_distinct:
         raise DataError(
             f"{name} holds integers too long to tell apart as floats. Subtract a common offset."
         )
 
 
-def make_dataset(x: ArrayLike, y: ArrayLike, sigma: ArrayLike | None, source: Source) -> Dataset:
+def make_dataset(
+    x: ArrayLike,
+    y: ArrayLike,
+    sigma: ArrayLike | None,
+    source: Source,
+    x_sigma: ArrayLike | None = None,
+) -> Dataset:
     """Check the points, and drop and name the rows in which a value is NaN."""
-    columns = [as_vector(x, source.x), as_vector(y, source.y)]
-    names = [source.x, source.y, source.sigma]
-    common = None
+    data = Dataset(as_vector(x, source.x), as_vector(y, source.y), source=source)
     if sigma is not None:
-        errors = as_vector(sigma, source.sigma)
-        if len(errors) == 1:
-            common = float(errors[0])
-            if not 1 / MAX_MAGNITUDE <= common <= MAX_MAGNITUDE:
-                raise DataError(
-                    f"{source.sigma} is {common:g} but must be positive and finite. "
-                    "Correct it, or give --sigma."
-                )
-        else:
-            columns.append(errors)
-    for name, column in zip(names[1:], columns[1:], strict=False):
-        if len(column) != len(columns[0]):
+        data = replace(data, sigma=_y_errors(as_vector(sigma, source.sigma), source))
+    if x_sigma is not None:
+        errors = as_vector(x_sigma, source.x_sigma)
+        data = replace(data, x_sigma=errors.repeat(data.n_points) if len(errors) == 1 else errors)
+    _check_lengths(data)
+    if not all(np.isfinite(column).all() for _, column in _columns(data)):
+        data = _drop_missing(data)
+    _check_ranges(data)
+    if data.without_error_bars is not None:
+        _check_ranges(data.without_error_bars)
+    return data
+
+
+def rows_to_fit(data: Dataset, sigma_given: bool) -> Dataset:
+    """The dataset to fit, once it is known whether the user's sigma replaces the error bars."""
+    whole = data.without_error_bars
+    if whole is None:
+        return data
+    if sigma_given:
+        return whole
+    lacking = whole.n_points - data.n_points
+    if lacking > MOST_WITHOUT_BARS * whole.n_points:
+        raise DataError(
+            f"{data.source.sigma} is missing in {lacking:,} of {plural(whole.n_points, 'row')}. "
+            "Fill it in, or give --y-error none to fit every row without error bars."
+        )
+    return data
+
+
+def _y_errors(errors: Floats, source: Source) -> Floats | float:
+    if len(errors) != 1:
+        return errors
+    if not 1 / MAX_MAGNITUDE <= errors[0] <= MAX_MAGNITUDE:
+        raise DataError(
+            f"{source.sigma} is {errors[0]:g} but must be positive and finite. "
+            "Correct it, or give --sigma."
+        )
+    return float(errors[0])
+
+
+def _columns(data: Dataset) -> list[tuple[str, Floats]]:
+    """The name and values of everything that has a value for each point."""
+    source = data.source
+    names = (source.x, source.y, source.sigma, source.x_sigma)
+    pairs = zip(names, (data.x, data.y, data.sigma, data.x_sigma), strict=True)
+    return [(name, values) for name, values in pairs if isinstance(values, np.ndarray)]
+
+
+def _check_lengths(data: Dataset) -> None:
+    for name, column in _columns(data):
+        if len(column) != data.n_points:
             raise DataError(
-                f"{source.x} has {plural(len(columns[0]), 'value')} but {name} has "
+                f"{data.source.x} has {plural(data.n_points, 'value')} but {name} has "
                 f"{len(column):,}. Give one of each for every point."
             )
-    if not all(np.isfinite(column).all() for column in columns):
-        columns, source = _drop_missing(columns, names, source)
-    if not len(columns[0]):
+    if not data.n_points:
         raise DataError("there are no points. Give rows of x and y.")
-    _check_ranges(columns, names, source)
-    return Dataset(columns[0], columns[1], columns[2] if columns[2:] else common, {}, source)
 
 
-def _drop_missing(
-    columns: list[Floats], names: list[str], source: Source
-) -> tuple[list[Floats], Source]:
-    missing = np.zeros(len(columns[0]), bool)
-    for name, column in zip(names, columns, strict=False):
+def _drop_missing(data: Dataset) -> Dataset:
+    source = data.source
+    for name, column in _columns(data):
         if (infinite := np.isinf(column)).any():
             raise DataError(
                 f"{name} is infinite. Correct or remove that row.",
                 source.place(int(infinite.argmax())),
             )
-        missing |= np.isnan(column)
-        if missing.all():
-            remedy = "give --sigma" if name == source.sigma else "choose with --x and --y"
+    missing = np.isnan(data.x) | np.isnan(data.y)
+    if missing.all():
+        name = source.x if np.isnan(data.x).all() else source.y
+        raise DataError(
+            f"{name} has no values, so every row is missing one. "
+            "Fill in the column, or choose others with --x and --y."
+        )
+    if data.x_sigma is not None:
+        lacking = np.isnan(data.x_sigma) & ~missing
+        if lacking.sum() > MOST_WITHOUT_BARS * (~missing).sum():
             raise DataError(
-                f"every row has a missing value, so none is left once {name} is read. "
-                f"Fill in the column, or {remedy}."
+                f"{source.x_sigma} is missing in {plural(int(lacking.sum()), 'row')}. "
+                "Fill it in, with 0 for an exact x, or give --x-error none."
             )
-    rows = np.flatnonzero(missing)
-    dropped = source.lines(rows)
-    lines = tuple(dropped.tolist())
-    notice = Notice(
-        "rows_dropped",
-        message=f"Dropped {plural(len(lines), 'row')} with a missing value: {source.places(rows)}.",
-    )
-    return [column[~missing] for column in columns], replace(
+        missing |= lacking
+    if isinstance(data.sigma, np.ndarray) and (np.isnan(data.sigma) & ~missing).any():
+        whole = _without_rows(replace(data, sigma=None), missing)
+        with_bars = _without_rows(data, missing | np.isnan(data.sigma))
+        return replace(with_bars, without_error_bars=whole)
+    return _without_rows(data, missing)
+
+
+def _without_rows(data: Dataset, missing: Flags) -> Dataset:
+    if not missing.any():
+        return data
+    source, kept = data.source, np.flatnonzero(~missing)
+    lines = tuple(source.lines(np.flatnonzero(missing)).tolist())
+    notice = Notice("rows_dropped", {"lines": lines, "unit": source.unit})
+    source = replace(
         source,
-        skipped=np.union1d(source.skipped, dropped),
+        line_numbers=source.line_numbers.subset(kept),
         dropped_lines=lines,
         notices=(*source.notices, notice),
     )
+    sigma = data.sigma[kept] if isinstance(data.sigma, np.ndarray) else data.sigma
+    x_sigma = None if data.x_sigma is None else data.x_sigma[kept]
+    return Dataset(data.x[kept], data.y[kept], sigma, {}, source, x_sigma)
 
 
-def _check_ranges(columns: list[Floats], names: list[str], source: Source) -> None:
-    for errors in columns[2:]:
-        row = int(errors.argmin())
-        if errors[row] < 1 / MAX_MAGNITUDE:
-            raise DataError(
-                f"{source.sigma} is {errors[row]:g} but must be positive (at least "
-                f"{1 / MAX_MAGNITUDE:g}). Correct or remove that row.",
-                source.place(row),
-            )
-    for name, column in zip(names, columns, strict=False):
+def _check_ranges(data: Dataset) -> None:
+    source = data.source
+    if not data.n_points:  # no row has its error bar, which `rows_to_fit` deals with
+        return
+    if isinstance(data.sigma, np.ndarray) and data.sigma.min() < 1 / MAX_MAGNITUDE:
+        raise DataError(
+            f"{source.sigma} is {data.sigma.min():g} but must be positive (at least "
+            f"{1 / MAX_MAGNITUDE:g}). Correct or remove that row, or give --y-error none.",
+            source.place(int(data.sigma.argmin())),
+        )
+    if data.x_sigma is not None and data.x_sigma.min() < 0:
+        raise DataError(
+            f"{source.x_sigma} is {data.x_sigma.min():g} but must not be negative. "
+            "Correct or remove that row, or give --x-error none.",
+            source.place(int(data.x_sigma.argmin())),
+        )
+    for name, column in _columns(data):
         size = max(column.max(), -column.min())
         if size > MAX_MAGNITUDE or 0 < size < 1 / MAX_MAGNITUDE:
             raise DataError(

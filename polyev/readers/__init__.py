@@ -1,1 +1,5 @@
-"""Files to a dataset. `load.load` is the way in."""
+"""Files to datasets. `load` is the way in.
+
+`formats` opens a file as a `table.Table`: text and workbooks through `grid`, and MAT and JSON
+through `variables`. `columns` gives the table's columns their roles, and `series` makes datasets.
+"""

@@ -9,23 +9,44 @@ _MISSING = re.compile(
     r"|none|nil|missing|\\n|[*?.]+|[-–—]+|#{3,}|-?1\.#(qnan|ind)0*"
     r"|#(n/?[avdb]|[^\W\d][\w/]*[!?])|err:\d+"  # the errors of spreadsheets
 )
-_DATE = re.compile(
-    r"(?i)\d{4}[-/]\d\d?([-/T ].*)?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?([T ].*)?|\d{4}\.\d\d\.\d\d"
-    r"|\d+:\d\d([:. ].*)?"
-    r"|(\d\d?[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*[- ,]+\d.*"
+# What a laboratory writes for a value outside the range that it can measure.
+_CENSORED = re.compile(r"[<>≤≥].{1,12}|nd|ND|(?i:n[./] ?[dq]\.?|b[dq]l|bl[oq][dq]?|not detected)")
+_MONTH = (
+    r"(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
+    r"|oct(ober)?|nov(ember)?|dec(ember)?)\.?"
 )
+_DAY = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d{4}[-/]\d\d?|\d\d?[-/]\d{4}"
+    rf"|\d{{4}}[-/ ]?{_MONTH}([-/ ]\d\d?)?"  # 1880-Jan
+    rf"|\d\d?\.?[-/ ]?{_MONTH}[-/, ]*\d\d(\d\d)?"  # 31 Jan 2024
+    rf"|{_MONTH}[-/ ]+(\d\d?,?[-/ ]+)?\d\d(\d\d)?"  # Jan 31, 2024
+)
+_CLOCK = r"\d+:\d\d(:\d\d([.,]\d+)?)?( ?[a-z]{1,4})?( ?[-+]\d\d(:?\d\d)?)?"
+_DATE = rf"(?i)({_DAY})([T ,]+{_CLOCK})?"
+# Stands in a workbook's cell for a formula that was saved without its result.
+UNCALCULATED = "=?"
 # One comma before three digits could be either mark, so it does not count as grouping.
 _GROUPED = re.compile(
     r"[-+]?[1-9]\d{0,2}((,\d{3})+\.\d*|(,\d{3}){2,}|(['’ \u00a0\u202f\u2009]\d{3})+(\.\d*)?)"
 )
+_EITHER_MARK = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 _FORTRAN = re.compile(r"([-+]?\d*\.\d+)[dD]([-+]?\d+)")
 _DECORATED = re.compile(r"[^\w\s]{0,2} ?[-+]?[\d.,]*\d ?[^\d]{0,4}")
-_DROP = "Correct it, or leave it empty to drop the row."
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
-def parse_cell(cell: str, decimal_comma: bool = False) -> float | None:
-    """The cell's number, NaN if it marks a missing value, or None if it is anything else."""
+def cell_text(value: object) -> str:
+    """A value from a workbook, JSON or a MAT file, as a text table would hold it."""
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return "" if value is None else str(value)
+
+
+def parse_cell(cell: str, decimal_comma: bool = False, grouped: bool = False) -> float | None:
+    """The cell's number, NaN if it marks a missing value, or None if it is anything else.
+
+    `grouped` says that a lone mark before three digits, as in 1,087, separates thousands.
+    """
     text = cell.translate(_SWAP_MARKS) if decimal_comma else cell
     if "_" in text:  # Python would read the label 1_2 as twelve
         return None
@@ -36,7 +57,7 @@ def parse_cell(cell: str, decimal_comma: bool = False) -> float | None:
     if _MISSING.fullmatch(cell.strip()):
         return math.nan
     text = text.replace("−", "-").removeprefix("'")
-    if _GROUPED.fullmatch(text):
+    if _GROUPED.fullmatch(text) or (grouped and is_either_mark(text)):
         text = re.sub(r"[^-\d.]", "", text)
     elif fortran := _FORTRAN.fullmatch(text):
         text = "e".join(fortran.groups())
@@ -46,12 +67,21 @@ def parse_cell(cell: str, decimal_comma: bool = False) -> float | None:
         return None
 
 
+def is_either_mark(cell: str) -> bool:
+    """Whether a number's one mark could be decimal or separate thousands, as in 1,234."""
+    return bool(_EITHER_MARK.fullmatch(cell))
+
+
 def is_number(cell: str) -> bool:
     """Whether the cell is a number, with either decimal mark."""
+    if cell[:1].isalpha() and cell[:3].lower() != "inf":
+        return False
     value = parse_cell(cell)
     if value is None and "," in cell:
         value = parse_cell(cell, decimal_comma=True)
-    return value is not None and not math.isnan(value)
+    if value is None:
+        return cell == UNCALCULATED
+    return not math.isnan(value)
 
 
 def is_missing(cell: str) -> bool:
@@ -59,16 +89,35 @@ def is_missing(cell: str) -> bool:
     return bool(_MISSING.fullmatch(cell.strip()))
 
 
+def is_censored(cell: str) -> bool:
+    """Whether the cell says that a value was out of range, as ``<LOD`` and ``n.d.`` do."""
+    return bool(_CENSORED.fullmatch(cell.strip()))
+
+
 def is_date(cell: str) -> bool:
-    """Whether the cell is a date or a time of day."""
-    return bool(_DATE.fullmatch(cell.strip()))
+    """Whether the cell is a date, with or without a time of day."""
+    return _could_be_date(cell) and bool(re.fullmatch(_DATE, cell.strip()))
+
+
+def is_clock(cell: str) -> bool:
+    """Whether the cell is a time of day alone."""
+    return ":" in cell and bool(re.fullmatch(_CLOCK, cell.strip(), re.IGNORECASE))
+
+
+def _could_be_date(cell: str) -> bool:
+    """A quick test, which spares most files from compiling the pattern of a date."""
+    return len(cell) > 5 and sum(map(str.isdigit, cell)) > 1
+
+
+def _starts_as_date(cell: str) -> bool:
+    return is_clock(cell) or (_could_be_date(cell) and bool(re.match(_DATE, cell)))
 
 
 def _is_typo(cell: str) -> bool:
     """Whether the cell starts as a number does, and is mostly made of one."""
     cell = cell.strip()
     mostly = 2 * sum(c.isdigit() or c in ".,;+-" for c in cell) > len(cell)
-    return mostly and bool(re.match(r"\W?\d|.\.\d", cell)) and not is_date(cell)
+    return mostly and bool(re.match(r"\W?\d|.\.\d", cell)) and not _starts_as_date(cell)
 
 
 def resembles_number(cell: str) -> bool:
@@ -90,12 +139,17 @@ def is_label(cell: str) -> bool:
     return not is_missing(cell) and bool(re.fullmatch(r"\D+|[Rr]\^?2\W*", cell))
 
 
-def why_not_a_number(cell: str, column: str, remedy: str = _DROP) -> str:
+def why_not_a_number(cell: str, column: str, remedy: str = "Correct it.") -> str:
     """The cause and the remedy, for a cell that `parse_cell` could not read."""
     cell = cell.strip()
     shown = f"{column} is {cell[:40]!r}"
-    if is_date(cell):
-        return f"{shown}, a date or time. Convert dates to numbers, such as years or seconds."
+    if cell == UNCALCULATED:
+        return (
+            f"{column} is a formula with no stored value. "
+            "Open the workbook in a spreadsheet program, and save it again."
+        )
+    if is_date(cell) or is_clock(cell):
+        return f"{shown}, a date or time where a number should be. {remedy}"
     if is_number(cell):
         return (
             f"{shown}, whose decimal mark or thousands separator is at odds with the other "

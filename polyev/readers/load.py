@@ -1,80 +1,231 @@
-"""Reads a dataset from a MAT, JSON or text file, whatever the file is called."""
+"""Reads datasets from a text, workbook, JSON or MAT file, whatever the file is called."""
 
 import io
 import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import BinaryIO, cast
+from datetime import date
+from typing import BinaryIO, TypedDict, Unpack, cast
 
-from polyev.base.errors import DataError, OptionError
+from polyev.base.errors import DataError, Notice, OptionError, listing
 from polyev.data.coefficients import with_coefficients
-from polyev.data.dataset import Dataset, Source
-from polyev.readers.coefficients.layouts import Interpretations
-from polyev.readers.columns import Wanted
-from polyev.readers.mat.refusals import damaged
-from polyev.readers.opening import (
-    STDIN,
-    as_text,
-    check_length,
-    format_of,
-    opened,
-    size_of,
-)
-from polyev.readers.text.table import FIRST_CHUNK, complete_line, read_table
-from polyev.readers.variables.json_file import is_json, read_json
-from polyev.readers.variables.table import Variables
+from polyev.data.dataset import Dataset, RowChoice, Source
+from polyev.readers.columns.roles import NONE, Roles, assign_roles
+from polyev.readers.columns.x_column import mark_dates
+from polyev.readers.formats import open_table, read_coefficients
+from polyev.readers.opening import STDIN, opened
+from polyev.readers.series import SeriesReader
+from polyev.readers.table import Table, Wanted
 
 Path = str | os.PathLike[str]
+Name = str | int
+TIME_UNITS = ("years", "days", "hours", "seconds")
 
 
-def load(
-    path: Path,
-    *,
-    x: str | int | None = None,
-    y: str | int | None = None,
-    y_error: str | int | None = None,
-    coefficients: Path | None = None,
-    descending: bool | None = None,
-    errors: bool = True,
-    checksums: bool = False,
-) -> Dataset:
-    """Read points from a MAT, JSON or text file, or from standard input if `path` is ``-``.
+class LoadOptions(TypedDict, total=False):
+    """The keywords of `load_series`, which describes them."""
+
+    x: Name | None
+    y: Name | Sequence[Name] | None
+    y_error: Name | None
+    x_error: Name | None
+    sheet: Name | None
+    missing: str | float | Sequence[str | float] | None
+    date_format: str | None
+    time_unit: str | None
+    by: Name | None
+    where: Mapping[str, object] | str | Sequence[str] | None
+    x_range: Sequence[str | float | date] | None
+    exclude: int | Sequence[int] | None
+    coefficients: Path | None
+    descending: bool | None
+    errors: bool
+    checksums: bool
+
+
+def load(path: Path, **options: Unpack[LoadOptions]) -> Dataset:
+    """Read one dataset from a text, workbook, JSON or MAT file.
 
     Parameters
     ----------
-    x, y, y_error
-        A column or variable, by name or by number from 1.
-    coefficients
-        A file with one coefficient vector per degree, to use instead of any in `path`.
-    descending
-        Whether coefficients start at the highest power. None refuses those that seem to.
-    errors
-        Whether to read error bars.
-    checksums
-        Whether to record the SHA-256 of each file, as a report does.
+    path : str or path-like
+        The file, or ``-`` for standard input.
+    **options
+        Any keyword of `load_series`: `x`, `y`, `y_error`, `x_error`, `sheet`, `missing`,
+        `date_format`, `time_unit`, `by`, `where`, `x_range`, `exclude`, `coefficients`,
+        `descending`, `errors` and `checksums`.
+
+    Returns
+    -------
+    Dataset
+        The points, with any error bars and coefficients. Its `source` names the columns.
 
     Raises
     ------
     DataError
         If the file cannot be read for certain. The message gives the place and the remedy.
+    OptionError
+        If an option is malformed, or the options ask for several series.
+
+    Examples
+    --------
+    >>> import polyev
+    >>> data = polyev.load("data/INPUT.mat")
+    >>> data.n_points, data.source.x, data.source.y
+    (8, 'x', 'y')
+    >>> polyev.load("data/INPUT.csv", x_range=(2, 5)).x.tolist()
+    [2.0, 3.0, 4.0, 5.0]
     """
-    path, sums = os.fspath(path), {}
+    datasets = load_series(path, **options)
+    if len(datasets) > 1:
+        labels = listing([data.source.series for data in datasets])
+        raise OptionError(
+            f"these options give {len(datasets):,} series: {labels}. Call load_series for all of "
+            "them, or choose one with where and a single y."
+        )
+    return datasets[0]
+
+
+def load_series(
+    path: Path,
+    *,
+    x: Name | None = None,
+    y: Name | Sequence[Name] | None = None,
+    y_error: Name | None = None,
+    x_error: Name | None = None,
+    sheet: Name | None = None,
+    missing: str | float | Sequence[str | float] | None = None,
+    date_format: str | None = None,
+    time_unit: str | None = None,
+    by: Name | None = None,
+    where: Mapping[str, object] | str | Sequence[str] | None = None,
+    x_range: Sequence[str | float | date] | None = None,
+    exclude: int | Sequence[int] | None = None,
+    coefficients: Path | None = None,
+    descending: bool | None = None,
+    errors: bool = True,
+    checksums: bool = False,
+) -> list[Dataset]:
+    """Read one dataset for each y and each group from a text, workbook, JSON or MAT file.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The file, or ``-`` for standard input.
+    x : str or int, optional
+        The column of x, by name or by number from 1. By default names decide, then position.
+    y : str, int or a sequence of them, optional
+        The column of y, or several.
+    y_error, x_error : str or int, optional
+        The columns of standard deviations, or ``"none"``. By default they are found by name.
+    sheet : str or int, optional
+        The sheet of a workbook. By default it is the only one that holds a table.
+    missing : str, float or a sequence of them, optional
+        More values that mean "missing". ``"none"`` keeps codes such as -999 as numbers.
+    date_format : str, optional
+        How x's dates are written, in `strptime` codes. ``"none"`` keeps 202403 as a number.
+    time_unit : {"years", "days", "hours", "seconds"}, optional
+        The unit of x when it is dates. By default it is years if they span over two, else days.
+    by : str or int, optional
+        A column whose labels split the rows into groups.
+    where : mapping, str or sequence of str, optional
+        The rows to keep, as ``{"analyte": "Pb"}`` or ``"analyte=Pb"``. Several values for one
+        column are alternatives.
+    x_range : pair of numbers or dates, optional
+        The least and greatest x to keep. A year, month or day is kept whole.
+    exclude : int or sequence of int, optional
+        The lines to leave out, numbered as the file's own are.
+    coefficients : str or path-like, optional
+        A file with one coefficient vector per degree, to use instead of any in `path`.
+    descending : bool, optional
+        Whether coefficients start at the highest power. None refuses those that seem to.
+    errors : bool, default True
+        Whether to read y's error bars.
+    checksums : bool, default False
+        Whether to record the SHA-256 of each file, as a report does.
+
+    Returns
+    -------
+    list of Dataset
+        For each y in turn, its groups as they first appear. `source.series` labels each. A series
+        that cannot be read is left out, with a ``series_skipped`` notice on the first dataset.
+
+    Raises
+    ------
+    DataError
+        If the file cannot be read for certain, or no series can.
+    OptionError
+        If an option is malformed.
+
+    Examples
+    --------
+    >>> from polyev.readers.load import load_series
+    >>> [data.n_points for data in load_series("data/INPUT.csv", y=["y"], exclude=[2, 3])]
+    [6]
+    """
+    path = os.fspath(path)
     other = None if coefficients is None else os.fspath(coefficients)
     if path == other == STDIN:
         raise OptionError("standard input can hold the points or the coefficients, not both.")
-    names = (None if name is None else str(name) for name in (x, y, y_error))
-    wanted = Wanted(next(names), next(names), next(names), errors)
+    if time_unit not in (None, *TIME_UNITS):
+        raise OptionError(f"--time-unit must be one of {listing(TIME_UNITS)}, not {time_unit!r}.")
+    choice = _row_choice(where, x_range, exclude)
+    y_error = y_error if errors else NONE
+    columns = tuple(column for column, _ in choice.where)
+    wanted = Wanted(_text(x), _texts(y), _text(y_error), _text(x_error), _text(by), columns)
+    sums: dict[str, str] = {}
     with opened(path) as stream:
         if checksums:
             sums[path] = _sha256(stream)
-        data, readings = _read_points(stream, wanted, own_coefficients=other is None)
-        if readings:
-            data = with_coefficients(data, readings, descending)
-    if other is not None:
-        with opened(other) as stream:
-            if checksums:
-                sums[other] = _sha256(stream)
-            data = with_coefficients(data, _read_coefficients(stream, bool(descending)), descending)
-    return replace(data, source=replace(data.source, path=path, checksums=sums))
+        with open_table(stream, wanted, _text(sheet)) as table:
+            mark_dates(table, date_format)
+            roles = assign_roles(table, wanted)
+            source = Source(path, checksums=sums, choice=choice, notices=_notices(table, roles))
+            reader = SeriesReader(table, roles, source, _texts(missing), date_format, time_unit)
+            datasets = []
+            for column in roles.ys:
+                own = table.coefficients_beside(column, roles.used) if other is None else None
+                for data in reader.datasets(column):
+                    datasets.append(with_coefficients(data, own, descending) if own else data)
+            datasets = _note_failures(datasets, reader.failures)
+    if other is None:
+        return datasets
+    with opened(other) as stream:
+        if checksums:
+            sums[other] = _sha256(stream)
+        vectors = read_coefficients(stream, bool(descending))
+        return [with_coefficients(data, vectors, descending) for data in datasets]
+
+
+def _text(value: object) -> str | None:
+    return None if value is None else str(value)
+
+
+def _texts(values: object) -> tuple[str, ...]:
+    """No value, one or several, each as text."""
+    if values is None:
+        return ()
+    several = isinstance(values, Iterable) and not isinstance(values, str)
+    return tuple(map(str, cast(Iterable[object], values))) if several else (str(values),)
+
+
+def _row_choice(where: object, x_range: object, exclude: object) -> RowChoice:
+    if isinstance(where, Mapping):
+        pairs = [(str(name), value) for name, values in where.items() for value in _texts(values)]
+    else:
+        pairs = []
+        for text in _texts(where):
+            name, equals, value = text.partition("=")
+            if not (name and equals):
+                raise OptionError(f"--where takes COLUMN=VALUE, as in site=north, not {text!r}.")
+            pairs.append((name.strip(), value))
+    ends, lines = _texts(x_range), _texts(exclude)
+    if x_range is not None and len(ends) != 2:
+        raise OptionError("--x-range takes two values: the least x and the greatest.")
+    if not all(line.isdecimal() and len(line) < 12 for line in lines):
+        raise OptionError(f"--exclude takes line numbers, not {listing(lines)}.")
+    span = (ends[0], ends[1]) if ends else None
+    return RowChoice(tuple(pairs), span, tuple(sorted(set(map(int, lines)))))
 
 
 def _sha256(stream: BinaryIO) -> str:
@@ -85,56 +236,31 @@ def _sha256(stream: BinaryIO) -> str:
     return digest
 
 
-def _read_points(
-    stream: BinaryIO, wanted: Wanted, own_coefficients: bool
-) -> tuple[Dataset, Interpretations | None]:
-    variables = _read_variables(stream, bare_name="")
-    if variables is not None:
-        return variables.points(wanted, own_coefficients)
-    check_length(stream, json=False)
-    size = size_of(stream)
-    with as_text(stream) as text:
-        head = complete_line(text.read(FIRST_CHUNK), text)
-        return read_table(head, text, size, wanted), None
+def _notices(table: Table, roles: Roles) -> tuple[Notice, ...]:
+    """A warning if only their sequence told x from y in a MAT file, where few people choose it."""
+    x, y = table.columns[roles.x], table.columns[next(iter(roles.ys))]
+    if roles.by_position and table.from_matlab and x.named:
+        return (Notice("columns_by_position", {"x": x.name, "y": y.name}),)
+    return ()
 
 
-def _read_coefficients(stream: BinaryIO, descending: bool) -> Interpretations:
-    from polyev.readers.coefficients.text import read_coefficients
-
-    variables = _read_variables(stream, bare_name="b")
-    if variables is not None:
-        return variables.coefficients()
-    if size_of(stream) > FIRST_CHUNK:
-        raise DataError("this is far too long for coefficients. Give one row for each degree.")
-    with as_text(stream) as text:
-        return read_coefficients(complete_line(text.read(), text), descending)
-
-
-def _read_variables(stream: BinaryIO, bare_name: str) -> Variables | None:
-    """The variables of a MAT or JSON file, or None for a text table."""
-    kind = format_of(stream.read(1024))
-    stream.seek(0)
-    if kind != "text":
-        return _read_mat(stream, kind)
-    with as_text(stream) as text:
-        if not is_json(text.read(4096)):
-            return None
-    check_length(stream, json=True)
-    with as_text(stream) as text:
-        return read_json(text.read(), bare_name)
+def _note_failures(
+    datasets: list[Dataset], failures: list[tuple[str | None, DataError]]
+) -> list[Dataset]:
+    """The datasets, of which the first tells of those that failed. If all did, that is refused."""
+    if not datasets:
+        raise failures[0][1]
+    notices = tuple(
+        Notice("series_skipped", {"series": label, "place": error.place, "cause": error.cause})
+        for label, error in failures
+    )
+    return [_with_notices(datasets[0], notices), *datasets[1:]] if notices else datasets
 
 
-def _read_mat(stream: BinaryIO, kind: str) -> Variables:
-    if kind == "mat73":
-        from polyev.readers.mat.hdf5 import read_hdf5 as read
-    else:
-        from polyev.readers.mat.classic import read_v4, read_v5
-
-        read = read_v4 if kind == "mat4" else read_v5
-    try:
-        tree = read(stream)
-    except (DataError, MemoryError):
-        raise
-    except Exception:  # on damaged bytes, SciPy and h5py raise a dozen unrelated types
-        raise damaged() from None
-    return Variables(tree, Source(), ordered=False)
+def _with_notices(data: Dataset, notices: tuple[Notice, ...]) -> Dataset:
+    whole = data.without_error_bars
+    return replace(
+        data,
+        source=replace(data.source, notices=data.source.notices + notices),
+        without_error_bars=None if whole is None else _with_notices(whole, notices),
+    )

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, cast
 
+import numpy as np
+
 from polyev.base.errors import DataError
 from polyev.base.limits import MAX_ROWS
 from polyev.data.dataset import check_row_count
@@ -18,10 +20,7 @@ BLOCK, SAMPLE = 2**22, 2**16
 ENCODINGS = ["utf_16", "utf_8", "cp1252", "latin_1"]
 
 _OCTAVE = "In Octave, save it again with: save -v7 FILE.mat"
-_WORKBOOK = "Save the sheet as CSV, or unpack the archive."
 _REFUSED = {
-    rb"PK\x03\x04": f"this is a workbook or a zip archive. {_WORKBOOK}",
-    rb"\xd0\xcf\x11\xe0": "this is an Excel workbook. Save the sheet as CSV.",
     rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd": "this file is compressed. Unpack it first.",
     rb"# Created by Octave|# name: \w+\r?\n# type:": f"this is Octave's text format. {_OCTAVE}",
     rb"Octave-1-": f"this is Octave's binary format. {_OCTAVE}",
@@ -82,11 +81,11 @@ def check_length(stream: BinaryIO, json: bool) -> None:
 
     The rows of a table are its lines. Those of JSON are its records, or the items of one list.
     """
-    if size_of(stream) < 2 * MAX_ROWS:
+    if size_of(stream) <= MAX_ROWS:
         return
     counts, items = dict.fromkeys(b"}]" if json else b"\n\r", -1), 1
     while block := stream.read(BLOCK):
-        counts = {mark: count + block.count(mark) for mark, count in counts.items()}
+        counts = {mark: count + _count(block, mark) for mark, count in counts.items()}
         if json:
             ends = [end for mark in b"[]{" if (end := block.find(mark)) >= 0]
             items += block.count(b",", 0, min(ends, default=len(block)))
@@ -96,13 +95,20 @@ def check_length(stream: BinaryIO, json: bool) -> None:
     stream.seek(0)
 
 
+def _count(block: bytes, mark: int) -> int:
+    """As `bytes.count`, but several times quicker."""
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == mark)) if mark in block else 0
+
+
 def format_of(head: bytes) -> str:
-    """``mat4``, ``mat5``, ``mat73`` or ``text``, from the first kilobyte. Others are refused."""
+    """``mat4``, ``mat5``, ``mat73``, ``workbook`` or ``text``, from the first kilobyte."""
     if not head:
         raise DataError("the file is empty. Save or export the data again.")
     for signature, cause in _REFUSED.items():
         if re.match(signature, head):
             raise DataError(cause)
+    if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return "workbook"
     # The HDF5 signature decides, since some v7.3 files call themselves "MATLAB 7.0".
     if head[512:516] == b"\x89HDF" or head[124:128] == b"\x00\x02IM":
         return "mat73"
@@ -119,13 +125,9 @@ def as_text(stream: BinaryIO) -> Iterator[io.TextIOWrapper]:
     """The stream as text, without its byte-order mark and with any line end as a newline."""
     from charset_normalizer import from_bytes
 
-    stream.seek(0)
-    head = stream.read(SAMPLE)
-    while len(head) > SAMPLE - 1000 and head[-1] > 127:  # cut between characters
-        head = head[:-2]
-    stream.seek(0)
+    sample = _telling_bytes(stream)
     # A table has too few words to judge a code page by, so the library is told to weigh none.
-    match = from_bytes(head, cp_isolation=ENCODINGS, steps=1, chunk_size=1, threshold=10).best()
+    match = from_bytes(sample, cp_isolation=ENCODINGS, steps=1, chunk_size=1, threshold=10).best()
     assert match is not None
     text = io.TextIOWrapper(stream, match.encoding.replace("utf_8", "utf_8_sig"), errors="replace")
     try:
@@ -134,3 +136,15 @@ def as_text(stream: BinaryIO) -> Iterator[io.TextIOWrapper]:
         raise DataError("the text is damaged. Save it again as UTF-8.") from None
     finally:
         text.detach()
+
+
+def _telling_bytes(stream: BinaryIO) -> bytes:
+    """The first block that is not plain ASCII, since ASCII is the same in every encoding."""
+    stream.seek(0)
+    while (block := stream.read(SAMPLE)) and block.isascii():
+        pass
+    block += stream.read(SAMPLE)
+    while len(block) > 2 * SAMPLE - 1000 and block[-1] > 127:  # cut between characters
+        block = block[:-2]
+    stream.seek(0)
+    return block

@@ -100,7 +100,7 @@ def test_error_bars_and_missing_values(read):
 
 
 def test_unnamed_mat_variables_draw_a_warning(read):
-    assert "columns_by_position" in codes(polyev.loglik(read(mat({"t": X, "v": Y}))))
+    assert "columns_by_position" in codes(polyev.loglik(read(mat({"volts": X, "amps": Y}))))
 
 
 def huge_mat(rows):

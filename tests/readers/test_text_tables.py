@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import polyev
-from polyev.readers.text import table
+from polyev.readers.text import file as text_file
 
 X, Y = [1.0, 2.0, 3.5, 4.0], [10.5, -20.25, 30.0, 1040.5]
 ROWS = "1,10.5\n2,-20.25\n3.5,30\n4,1040.5\n"
@@ -90,17 +90,18 @@ REFUSED = {
     "hole in aligned columns": ("x y z\n1 2 3\n2   4\n3 4 5\n", "line 3.*2 fields"),
     "infinity": (ROWS + "5,inf\n", "line 5.*infinite"),
     "zero error bar": ("x,y,dy\n1,2,1\n\n2,3,0\n", "line 4: dy is 0"),
-    "dates": ("day,level\n2024-01-01,5\n2024-01-02,6\n", "day .dates"),
-    "dates as x": ("x,y\n01/02/2024,5\n02/02/2024,6\n", "line 2.*date"),
+    "dates as x": ("x,y\n01/02/2024,5\n02/02/2024,6\n", "--date-format %d/%m/%Y, or"),
     "three columns": ("a,b,c\n1,2,3\n4,5,6\n", "a, b and c.*--x and --y"),
     "x and error bars alone": ("x,sigma\n1,2\n3,4\n", "cannot tell"),
     "two kinds of error bar": ("x,y,dy,yerr\n1,2,3,4\n", "--y-error"),
     "a name twice": ("x,y,y\n1,2,3\n", "y could be"),
-    "header out of step": ("Data: y x\n1 2\n3 4\n", "--x 1 --y 2"),
+    "header out of step": ("y x\n1 2 3\n3 4 5\n", "line 1.*numbers of their columns"),
+    "ditto marks": ('x,y,note\n1,2,"\n2,3,a\n3,4,"\n4,5,b\n', "line 2.*lone quote"),
+    "open quote": ('x,y,note\n1,2,"a\n2,3,b\n', "line 2.*not closed"),
     "header alone": ("x,y\n", "no rows of numbers"),
     "UTF-16 with no mark": (ROWS.encode("utf-16-le"), "byte-order mark"),
     "empty": ("", "empty"),
-    "workbook": (b"PK\x03\x04....", "workbook.*CSV"),
+    "workbook": (b"PK\x03\x04....", "damaged workbook"),
     "Octave text": ("# Created by Octave 7\n# name: x\n", "-v7"),
 }
 
@@ -123,7 +124,6 @@ def test_missing_values_are_dropped_and_named(read, marker):
     ("content", "dropped"),
     [
         ("name,x,y\nA,,\nB,1,2\nC,,\nD,3,4\nE,4,5\nF,,\n", (2, 4, 7)),
-        ('x,y,note\n1,2,"\n2,,a\n3,,"\n4,5,b\n5,6,c\n', (3, 4)),
         ("1 2\n#### 3\n3 4\n4 5\n", (2,)),
     ],
 )
@@ -203,9 +203,9 @@ def test_any_dialect_reads_back_the_same(read, seed):
 @pytest.fixture
 def in_bulk(monkeypatch):
     """Sends small files down the path of large ones."""
-    monkeypatch.setattr("polyev.readers.load.FIRST_CHUNK", 600)
-    monkeypatch.setattr(table, "CHUNK", 400)
-    monkeypatch.setattr(table, "BULK_BYTES", 0)
+    monkeypatch.setattr(text_file, "FIRST_CHUNK", 600)
+    monkeypatch.setattr(text_file, "CHUNK", 400)
+    monkeypatch.setattr(text_file, "BULK_BYTES", 0)
 
 
 @pytest.mark.parametrize("seed", range(60))

@@ -9,7 +9,8 @@ import numpy as np
 from polyev.data.dataset import as_vector
 from polyev.readers.coefficients.layouts import Interpretations, from_matrix, from_rows
 from polyev.readers.coefficients.terms import by_power, names_degree
-from polyev.readers.columns import Column, find
+from polyev.readers.columns.names import find
+from polyev.readers.table import Column, Kind
 from polyev.readers.variables.tree import (
     Leaf,
     Tree,
@@ -31,7 +32,7 @@ def names_coefficients(name: str) -> bool:
 
 def find_coefficients(among: Sequence[Leaf]) -> Interpretations | None:
     """The ways to read `b`, else `coefficients`, else `b0`, `b1` and so on; None without any."""
-    columns = [Column(leaf.name, False, leaf.scope) for leaf in among]
+    columns = [Column(leaf.name, Kind.OTHER, scope=leaf.scope) for leaf in among]
     for name in NAMES:
         if (found := find(columns, name)) is not None:
             return _readings(among[found].value, columns[found].path)

@@ -19,7 +19,7 @@ def read_hdf5(stream: BinaryIO) -> Tree:
 def _group(group: Any, allowance: Allowance, depth: int) -> Tree:
     tree: Tree = {}
     allowance.spend(parts=len(group))
-    for name in group:
+    for name in _field_names(group):
         # Links to other files are no part of the format.
         if not name.startswith("#") and isinstance(group.get(name, getlink=True), h5py.HardLink):
             try:
@@ -27,6 +27,12 @@ def _group(group: Any, allowance: Allowance, depth: int) -> Tree:
             except TooLargeError:
                 tree[name] = TOO_LARGE
     return tree
+
+
+def _field_names(group: Any) -> list[str]:
+    """The names in MATLAB's sequence, where it was recorded. HDF5's own is alphabetical."""
+    recorded = [field.tobytes().decode("latin-1") for field in group.attrs.get("MATLAB_fields", ())]
+    return list(dict.fromkeys([*recorded, *group]))
 
 
 def _value(node: Any, allowance: Allowance, depth: int) -> Any:
@@ -38,6 +44,8 @@ def _value(node: Any, allowance: Allowance, depth: int) -> Any:
         return unusable(kind)
     if "MATLAB_sparse" in node.attrs:
         return unusable("sparse")
+    if kind == "logical":
+        return unusable(kind)
     if isinstance(node, h5py.Group):
         return _group(node, allowance, depth)
     if node.attrs.get("MATLAB_empty") or node.external or node.is_virtual:

@@ -1,1 +1,1 @@
-"""Text tables: finding the block of numbers, naming its columns and reading its rows."""
+"""Text files as a sheet of cells."""

@@ -1,79 +1,125 @@
-"""Reads a chunk of plain rows at once with Arrow's parser. Any odd line leaves it to `Rows`."""
+"""Reads a chunk of plain rows at once with Arrow's parser.
+
+Any odd line leaves the whole chunk to `RowReader`, so both ways give the same rows.
+"""
 
 import re
+import sys
+from itertools import compress
 
 import numpy as np
 import pyarrow
 from numpy.typing import NDArray
 from pyarrow import csv
 
-from polyev.readers.text.dialect import COMMENT_MARKS, SPACES, is_blank
-from polyev.readers.text.rows import Rows
+from polyev.base.arrays import Flags, Floats, Integers
+from polyev.readers.grid.records import COMMENT_MARKS, SPACES, is_blank
+from polyev.readers.grid.rows import RowReader
+from polyev.readers.text.dialect import split
 
 NEWLINE = ord("\n")
-# A comment could pass for a row if the first column is not read.
-_COMMENT = re.compile(rf"(?m)^\s*({'|'.join(COMMENT_MARKS)})")
+_COMMENT = re.compile(rf"(?m)^[ \t]*({'|'.join(COMMENT_MARKS)})")
 
 
-def read_chunk(rows: Rows, chunk: str, first: int) -> int:
+def add_chunk(rows: RowReader, chunk: str, first_line: int) -> int:
     """Add the lines of `chunk`, which ends in a newline, and return how many; or 0 if in doubt."""
-    marked = 0 not in rows.used and any(mark[0] in chunk for mark in COMMENT_MARKS)
-    if rows.ended or max(rows.used) >= rows.layout.width or (marked and _COMMENT.search(chunk)):
+    if not _suits_arrow(rows, chunk):
         return 0
     data = np.frombuffer(chunk.encode(errors="replace"), np.uint8)
     if rows.separator == SPACES:
         data = _single_spaced(data)
-    columns = _parse(rows, data)
-    if columns is None:
+    n_lines = int(np.count_nonzero(data == NEWLINE))
+    if any(first_line <= line < first_line + n_lines for line in rows.request.exclude):
         return 0
+    table = _parse(rows, data, quoted='"' in chunk)
+    if table is None:
+        return 0
+    numbers = {k: np.concatenate(list(map(_to_numpy, table[str(k)].chunks))) for k in rows.numbers}
+    unfilled = np.logical_and.reduce([np.isnan(values) for values in numbers.values()])
 
-    count = int(np.count_nonzero(data == NEWLINE))
-    unfilled = np.isnan(columns[0]) & np.isnan(columns[1])
-    last = count - 1
-    if count != len(columns[0]) or unfilled.any():
-        filled = np.flatnonzero(np.diff(np.flatnonzero(data == NEWLINE), prepend=-1) > 1)
-        if len(filled) != len(columns[0]):
+    lines: Integers | range = range(first_line, first_line + n_lines)
+    kept = None
+    if n_lines != table.num_rows or unfilled.any():
+        indices = np.flatnonzero(np.diff(np.flatnonzero(data == NEWLINE), prepend=-1) > 1)
+        if len(indices) != table.num_rows:  # a quoted cell holds a line break
             return 0
-        if unfilled.any():
-            lines = chunk.split("\n")
-            unfilled[unfilled] = [is_blank(lines[k]) for k in filled[unfilled].tolist()]
-            columns, filled = [column[~unfilled] for column in columns], filled[~unfilled]
-        if not len(filled):
+        kept = _not_blank(chunk, indices, unfilled)
+        lines = first_line + indices[kept]
+        if not len(lines):
             return 0
-        skipped = np.ones(count, bool)
-        skipped[filled] = False
-        rows.skipped.frombytes((first + np.flatnonzero(skipped)).astype(np.int64).tobytes())
-        last = int(filled[-1])
-    for values, column in zip(rows.values, columns, strict=True):
-        values.frombytes(column.view(np.uint8).data)
-    rows.last = first + last
-    return count
+    for k, values in numbers.items():
+        rows.numbers[k].frombytes((values if kept is None else values[kept]).view(np.uint8).data)
+    for k, texts in rows.texts.items():
+        cells = [cell for part in table[str(k)].chunks for cell in _to_texts(part)]
+        cells = cells if kept is None else list(compress(cells, kept))
+        # Labels repeat, so each is kept once.
+        texts.extend(cells if k == rows.request.dates else map(sys.intern, cells))
+    rows.count_rows(lines)
+    return n_lines
 
 
-def _parse(rows: Rows, data: NDArray[np.uint8]) -> list[NDArray[np.float64]] | None:
+def _suits_arrow(rows: RowReader, chunk: str) -> bool:
+    columns = [*rows.numbers, *rows.texts]
+    if rows.footer or not rows.numbers or len(set(columns)) < len(columns):
+        return False
+    # A comment could pass for a row if the first column is not read as numbers.
+    marked = 0 not in rows.numbers and any(mark[0] in chunk for mark in COMMENT_MARKS)
+    if max(columns) >= rows.layout.width or (marked and _COMMENT.search(chunk)):
+        return False
+    if '"' not in chunk:
+        return True
+    # Arrow closes a quote at the end of its input, and sees none after a space.
+    last_line = chunk[chunk.rfind("\n", 0, -1) + 1 : -1]
+    padded = rows.separator != SPACES and f'{rows.separator} "' in chunk
+    return not padded and not "".join(split(last_line, rows.separator)).endswith("\n")
+
+
+def _parse(rows: RowReader, data: NDArray[np.uint8], quoted: bool) -> pyarrow.Table | None:
+    types = {str(k): pyarrow.float64() for k in rows.numbers}
+    types |= {str(k): pyarrow.binary() for k in rows.texts}
+    if rows.iso_dates is not None:
+        types[str(rows.iso_dates)] = pyarrow.timestamp("us", "UTC" if rows.zoned else None)
     names = [str(k) for k in range(rows.layout.width)]
-    used = [names[k] for k in rows.used]
     try:
         table = csv.read_csv(
             pyarrow.BufferReader(pyarrow.py_buffer(data)),
             csv.ReadOptions(column_names=names, block_size=2**18),
-            csv.ParseOptions(delimiter=rows.separator),
+            csv.ParseOptions(delimiter=rows.separator, newlines_in_values=quoted),
             csv.ConvertOptions(
-                include_columns=used,
-                column_types=dict.fromkeys(used, pyarrow.float64()),
+                include_columns=list(types),
+                column_types=types,
                 null_values=list(rows.markers),
                 decimal_point="," if rows.decimal_comma else ".",
             ),
         )
     except pyarrow.ArrowInvalid:
         return None
-    return [np.concatenate([_to_numpy(part) for part in table[name].chunks]) for name in used]
+    return table if table.num_rows else None
 
 
-def _to_numpy(part: pyarrow.Array) -> NDArray[np.float64]:
+def _not_blank(chunk: str, indices: Integers, unfilled: Flags) -> Flags:
+    """Which rows are more than bare separators. Only those with no number need a look."""
+    kept = ~unfilled
+    if unfilled.any():
+        lines = chunk.split("\n")
+        kept[unfilled] = [not is_blank(lines[k]) for k in indices[unfilled].tolist()]
+    return kept
+
+
+def _to_texts(part: pyarrow.Array) -> list[str]:
+    """Straight from the buffers, which is several times quicker than Arrow's own conversion."""
+    _, offsets, data = part.buffers()
+    ends = np.frombuffer(offsets, np.int32, len(part) + 1)[1:]
+    joined = np.insert(np.frombuffer(data or b"", np.uint8), ends, NEWLINE)
+    return joined.tobytes().decode(errors="replace").split("\n")[: len(part)]
+
+
+def _to_numpy(part: pyarrow.Array) -> Floats:
     """Straight from the buffers, since Arrow's own conversion imports pandas if it can."""
     valid, data = part.buffers()
     values = np.frombuffer(data, np.float64, len(part))
+    if pyarrow.types.is_timestamp(part.type):
+        values = values.view(np.int64).astype(np.float64)
     if not part.null_count:
         return values
     present = np.unpackbits(np.frombuffer(valid, np.uint8), count=len(part), bitorder="little")

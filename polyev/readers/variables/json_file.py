@@ -2,35 +2,50 @@
 
 import json
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from polyev.base.errors import DataError
-from polyev.data.dataset import Source
-from polyev.readers.variables.table import Variables
-from polyev.readers.variables.tree import Tree, too_deep
+from polyev.data.lines import LineNumbers
+from polyev.readers.cells import is_date, is_number
+from polyev.readers.variables.table import VariableTable
+from polyev.readers.variables.tree import Tree, by_field, too_deep
 
-_JSON_START = re.compile(r'\s*(```\w*\s*|//.*\n\s*)*(\{\s*(["\'}/]|\w+\s*:|$)|\[\s*([\[{\]]|$))')
-_NUMBER_LIST = re.compile(r"\s*\[[-+\d.eE,\s]*\]\s*")
-
-
-def is_json(head: str) -> bool:
-    """Whether text is meant as JSON. A table can open with a bracket too, as in ``[Data]``."""
-    return bool(_JSON_START.match(head) or _NUMBER_LIST.fullmatch(head))
+# An index that starts below this numbers the rows. Years and timestamps are data.
+FIRST_YEAR = 1000
 
 
-def read_json(text: str, bare_name: str = "") -> Variables:
+def read_json(text: str, bare_name: str = "") -> VariableTable:
     """The variables of a document. One that is a bare list of numbers is called `bare_name`."""
+    value, lines = _decode(text)
+    if isinstance(value, dict):
+        return _pandas_table(value) or VariableTable(value)
+    unit = "element"
+    if lines is not None:
+        unit = "line"
+    elif value and isinstance(value[0], dict):
+        unit = "record"
+    lines = lines or LineNumbers()
+    if value and isinstance(value[0], dict):
+        for row, record in enumerate(value):
+            if not isinstance(record, dict):
+                place = f"{unit} {lines.at(row)}"
+                raise DataError("this is no record. Correct or remove it.", place)
+    return VariableTable({bare_name: value}, unit, lines)
+
+
+def _decode(text: str) -> tuple[Any, LineNumbers | None]:
+    """The document, or the documents of JSON Lines and the line of each."""
     decoder = json.JSONDecoder(object_pairs_hook=_unique)
-    source = Source()
     try:
         start = len(text) - len(text.lstrip())
         value, end = decoder.raw_decode(text, start)
         if text[end:].strip():
             if "\n" in text[start:end]:
                 raise json.JSONDecodeError("More follows the first document", text, end)
-            value, source = _read_lines(text, decoder)
+            return _read_lines(text, decoder)
     except json.JSONDecodeError as error:
         raise DataError(
             f"this is not valid JSON: {error.msg[0].lower()}{error.msg[1:]}. Correct it; JSON "
@@ -43,14 +58,7 @@ def read_json(text: str, bare_name: str = "") -> Variables:
         raise
     except ValueError:
         raise DataError("a number has thousands of digits. Correct it.") from None
-    if isinstance(value, dict):
-        return Variables(_without_row_keys(value), source, ordered=True)
-    if value and isinstance(value[0], dict):
-        source = source if source.unit == "line" else Source(unit="record")
-        for row, record in enumerate(value):
-            if not isinstance(record, dict):
-                raise DataError("this is no record. Correct or remove it.", source.place(row))
-    return Variables({bare_name: value}, source, ordered=True)
+    return value, None
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> Tree:
@@ -62,26 +70,52 @@ def _unique(pairs: list[tuple[str, Any]]) -> Tree:
     return tree
 
 
-def _read_lines(text: str, decoder: json.JSONDecoder) -> tuple[list[Any], Source]:
-    records, skipped = [], []
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
-            skipped.append(number)
-            continue
+def _read_lines(text: str, decoder: json.JSONDecoder) -> tuple[list[Any], LineNumbers]:
+    records, lines, number, position = [], [], 1, 0
+    for match in re.finditer(r"\S.*", text):
+        number += text.count("\n", position, match.start())
+        position = match.start()
         try:
-            records.append(decoder.decode(line))
+            records.append(decoder.decode(match[0]))
         except json.JSONDecodeError as error:
             error.lineno = number
             raise
-    return records, Source(unit="line", skipped=np.array(skipped, np.int64))
+        lines.append(number)
+    return records, LineNumbers.from_lines(np.array(lines))
 
 
-def _without_row_keys(tree: Tree) -> Tree:
-    """pandas writes each column as an object keyed by row number."""
-    columns = list(tree.values())
-    if not columns or not all(isinstance(column, dict) for column in columns):
-        return tree
-    rows = columns[0].keys()
-    if not all(map(str.isdecimal, rows)) or any(column.keys() != rows for column in columns):
-        return tree
-    return {name: [column[row] for row in rows] for name, column in tree.items()}
+def _pandas_table(document: Tree) -> VariableTable | None:
+    """The table in one of pandas' layouts: split, columns or index."""
+    names, rows = document.get("columns"), document.get("data")
+    if isinstance(names, list) and isinstance(rows, list) and set(map(type, rows)) == {list}:
+        return _split_table(list(map(str, names)), rows, document.get("index"))
+    parts = list(document.values())
+    if not parts or not all(isinstance(part, dict) and part for part in parts):
+        return None
+    if _are_row_keys(document):
+        return VariableTable(_index_column(list(document)) | by_field(parts), "record")
+    keys = list(parts[0])
+    if _are_row_keys(keys) and all(part.keys() == parts[0].keys() for part in parts):
+        columns = {name: [part[key] for key in keys] for name, part in document.items()}
+        return VariableTable(_index_column(keys) | columns)
+    return None
+
+
+def _split_table(names: list[str], rows: list[list[Any]], index: Any) -> VariableTable:
+    for number, row in enumerate(rows, 1):
+        if len(row) != len(names):
+            cause = f"there are {len(row)} values for {len(names)} columns. Write null for a gap."
+            raise DataError(cause, f"record {number}")
+    columns = _unique([(name, [row[k] for row in rows]) for k, name in enumerate(names)])
+    keys = _index_column(list(map(str, index))) if isinstance(index, list) else {}
+    return VariableTable(keys | columns, "record", ordered=True)
+
+
+def _are_row_keys(keys: Iterable[str]) -> bool:
+    return all(is_number(key) or is_date(key) for key in keys)
+
+
+def _index_column(keys: list[str]) -> Tree:
+    """The index as a column, unless it only numbers the rows."""
+    numbers = all(key.isdecimal() and len(key) < 10 for key in keys)
+    return {} if numbers and min(map(int, keys), default=0) < FIRST_YEAR else {"index": keys}

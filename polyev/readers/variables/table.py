@@ -1,107 +1,195 @@
-"""Picks a dataset out of the variables of a MAT or JSON file."""
+"""The variables of a MAT or JSON file as a table."""
 
-from dataclasses import replace
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
-from polyev.base.errors import DataError, Notice
+from polyev.base.errors import DataError, plural
 from polyev.base.limits import MAX_DEGREE
-from polyev.data.dataset import Dataset, Source, make_dataset
-from polyev.readers.cells import is_number
+from polyev.data.lines import LineNumbers
+from polyev.readers.cells import is_date, is_missing, is_number
 from polyev.readers.coefficients.layouts import Interpretations
 from polyev.readers.coefficients.stored import NAMES, find_coefficients, names_coefficients
-from polyev.readers.columns import Choice, Column, Wanted, choose, describe
+from polyev.readers.table import (
+    SAMPLE_ROWS,
+    TAIL_ROWS,
+    Cells,
+    Column,
+    Kind,
+    Request,
+    describe,
+    kind_of,
+)
 from polyev.readers.variables.tree import (
     Leaf,
     Tree,
     Unreadable,
     holds_vectors,
+    item_text,
     leaves,
     length,
-    to_vector,
+    to_numbers,
+    to_texts,
 )
 
+MOST_COLUMNS = 100
 
-class Variables:
-    """The leaves of a tree, as columns to choose from.
 
-    `source` says how to name places. `ordered` says whether the variables stand in a sequence that
-    their owner chose, so that the first of two is surely x.
+class VariableTable:
+    """The leaves of a tree, as columns.
+
+    Unless `ordered` says otherwise, names in alphabetical sequence count as being in none.
+    `from_matlab` says that a short flat `b` is coefficients even if it is as long as x.
     """
 
-    def __init__(self, tree: Tree, source: Source, ordered: bool) -> None:
-        self.source, self.ordered = source, ordered
-        self.leaves = list(leaves(tree, whole=NAMES))
-        arrays = [v for v in self.leaves if length(v.value) > 1 and not names_coefficients(v.name)]
-        if len(arrays) == 1 and (table := _as_table(*arrays[0])):
-            self.leaves = table + [leaf for leaf in self.leaves if leaf is not arrays[0]]
+    sheet: str | None = None
+
+    def __init__(
+        self,
+        tree: Tree,
+        unit: str = "element",
+        line_numbers: LineNumbers | None = None,
+        ordered: bool = False,
+        from_matlab: bool = False,
+    ) -> None:
+        self.unit, self.from_matlab = unit, from_matlab
+        self._line_numbers = line_numbers or LineNumbers()
+        self._leaves = list(leaves(tree, whole=NAMES))
+        self.ordered = ordered or not _is_alphabetical(self._leaves)
+        arrays = [v for v in self._leaves if length(v.value) > 1 and not names_coefficients(v.name)]
+        if len(arrays) == 1 and (columns := self._matrix_columns(arrays[0])):
+            self._leaves = columns + [leaf for leaf in self._leaves if leaf is not arrays[0]]
             self.ordered = True
-        self.columns = [_column(*leaf) for leaf in self.leaves]
+        self.columns = [_column(leaf) for leaf in self._leaves]
+        # Coefficients are no data, unless x or y would be lacking without them.
+        data = [c for c in self.columns if c.has_rows and not names_coefficients(c.name)]
+        if sum(column.kind in (Kind.NUMBER, Kind.DATE) for column in data) > 1:
+            self.columns = [c if c in data else c._replace(has_rows=False) for c in self.columns]
 
-    def points(self, wanted: Wanted, coefficients: bool) -> tuple[Dataset, Interpretations | None]:
-        """The dataset, and if asked the coefficients that stand beside it."""
-        columns = self.columns
-        plain = [replace(c, candidate=False) if names_coefficients(c.name) else c for c in columns]
-        choice = choose(plain if sum(c.candidate for c in plain) > 1 else columns, wanted)
-        x, y, *sigma = (
-            to_vector(self.leaves[k].value, columns[k].path, self.source) for k in choice.used
-        )
-        source = choice.named(self.source, columns)
-        if choice.by_position and not self.ordered:
-            message = (
-                f"Nothing is named x or y, so {source.x} is taken as x and {source.y} as y. "
-                "Give --x and --y to be sure."
-            )
-            source = replace(source, notices=(Notice("columns_by_position", message=message),))
-        data = make_dataset(x, y, sigma[0] if sigma else None, source)
-        return data, self._beside(choice, len(x)) if coefficients else None
+    def read(self, request: Request) -> Cells:
+        """The columns asked for. Dates are given as text."""
+        dates = [] if request.dates is None else [request.dates]
+        for k in (*dates, *request.numbers):
+            if not length(self._leaves[k].value):
+                raise DataError(
+                    f"{self.columns[k].path} is empty. "
+                    "Fill it in, or choose other variables with --x and --y."
+                )
+        numbers, faults = {}, {}
+        for k in request.numbers:
+            numbers[k], faults[k] = to_numbers(self._leaves[k].value, self.columns[k].path)
+        texts = {
+            k: to_texts(self._leaves[k].value, self.columns[k].path)
+            for k in (*dates, *request.texts)
+        }
+        lengths = {k: len(texts[k]) for k in dates}
+        lengths |= {k: len(values) for k, values in numbers.items()}
+        lengths |= {k: len(values) for k, values in texts.items()}
+        n_rows = self._common_length(lengths, request)
+        tail = {k: _sample(v.value, slice(-TAIL_ROWS, None)) for k, v in enumerate(self._leaves)}
+        return Cells(numbers, texts, faults, n_rows, self._line_numbers, np.empty(0, int), tail)
 
-    def _beside(self, choice: Choice, rows: int) -> Interpretations | None:
+    def coefficients_beside(self, y: int, used: Collection[int]) -> Interpretations | None:
         """The coefficients nearest y, and never those of another y."""
+        n_rows = length(self._leaves[y].value)
         # A flat b as long as x is one more column, but a short one in a MAT file is coefficients.
-        as_column = self.ordered or rows > MAX_DEGREE + 1
-        near = {self.leaves[choice.y].scope, ""}
-        other_sets = {leaf.scope for leaf in self.leaves if leaf.name.casefold() == "y"} - near
+        as_column = not self.from_matlab or n_rows > MAX_DEGREE + 1
+        near = {self._leaves[y].scope, ""}
+        other_sets = {leaf.scope for leaf in self._leaves if leaf.name.casefold() == "y"} - near
         rest = [
             leaf
-            for k, leaf in enumerate(self.leaves)
-            if k not in choice.used
+            for k, leaf in enumerate(self._leaves)
+            if k not in used
+            and length(leaf.value)
             and leaf.scope not in other_sets
-            and not (as_column and length(leaf.value) == rows and not holds_vectors(leaf.value))
+            and not (as_column and length(leaf.value) == n_rows and not holds_vectors(leaf.value))
         ]
         return find_coefficients([v for v in rest if v.scope in near]) or find_coefficients(rest)
 
     def coefficients(self) -> Interpretations:
         """The coefficients, in a file that is given for them alone."""
-        found = find_coefficients(self.leaves)
+        found = find_coefficients([leaf for leaf in self._leaves if length(leaf.value)])
         if found is None:
             raise DataError(
                 f"there is no b or coefficients among {describe(self.columns)}. Rename it."
             )
         return found
 
+    def _common_length(self, lengths: dict[int, int], request: Request) -> int:
+        """The number of rows. Only an error bar may be one value for all of them."""
+        first, n_rows = next(iter(lengths.items()))
+        for k, count in lengths.items():
+            if count != n_rows and not (count == 1 and k in request.errors):
+                other = ", or give --y-error none or --x-error none" if k in request.errors else ""
+                raise DataError(
+                    f"{self.columns[first].path} has {plural(n_rows, 'value')} but "
+                    f"{self.columns[k].path} has {count:,}. "
+                    f"Give one of each for every point{other}."
+                )
+        return n_rows
 
-def _as_table(scope: str, name: str, value: Any) -> list[Leaf]:
-    """The columns of a file's only variable, if that is a tall matrix or a list of rows."""
-    if name.casefold() in ("x", "y"):
-        return []
-    columns: list[Any] = []
-    if isinstance(value, np.ndarray) and value.ndim == 2 and 1 < value.shape[1] < value.shape[0]:
-        columns = list(value.T[:100])
-    elif isinstance(value, list) and set(map(type, value)) == {list}:
-        even = len(set(map(len, value))) == 1 and 1 < len(value[0]) < len(value)
-        columns = [list(column) for column in zip(*value, strict=True)] if even else []
-    return [Leaf(scope, f"column {k}", column) for k, column in enumerate(columns, 1)]
+    def _matrix_columns(self, leaf: Leaf) -> list[Leaf]:
+        """The columns of a file's only variable, if that is a tall matrix or a list of rows."""
+        value, names = leaf.value, None
+        if leaf.name.casefold() in ("x", "y"):
+            return []
+        if isinstance(value, np.ndarray) and value.ndim == 2 and 1 < value.shape[1] < len(value):
+            columns = list(value.T[:MOST_COLUMNS])
+        elif isinstance(value, list) and set(map(type, value)) == {list}:
+            if not 1 < len(value[0]) < len(value):
+                return []
+            self._check_even(value)
+            if all(map(_is_name, value[0])):
+                names, *value = value
+                self._line_numbers = self._line_numbers.subset(np.arange(len(value)) + 1)
+            columns = [list(column) for column in zip(*value, strict=True)]
+        else:
+            return []
+        if names:
+            return [Leaf(leaf.scope, *pair) for pair in zip(names, columns, strict=True)]
+        return [Leaf(leaf.scope, f"column {k}", v, named=False) for k, v in enumerate(columns, 1)]
+
+    def _check_even(self, rows: list[list[Any]]) -> None:
+        for index, row in enumerate(rows):
+            if len(row) != len(rows[0]):
+                raise DataError(
+                    f"this row has {plural(len(row), 'value')} where the first has "
+                    f"{len(rows[0])}. Write null for a missing value.",
+                    f"{self.unit} {self._line_numbers.at(index)}",
+                )
 
 
-def _column(scope: str, name: str, value: Any) -> Column:
-    if isinstance(value, Unreadable):
-        return Column(name, False, scope, f"{value.what}: {value.remedy}")
+def _is_name(item: Any) -> bool:
+    return isinstance(item, str) and not (is_number(item) or is_date(item) or is_missing(item))
+
+
+def _is_alphabetical(variables: list[Leaf]) -> bool:
+    """Whether the names are sorted, with or without regard to case, as many programs save them."""
+    paths = [(leaf.scope + leaf.name).split(".") for leaf in variables]
+    folded = [[part.casefold() for part in path] for path in paths]
+    return paths == sorted(paths) or folded == sorted(folded)
+
+
+def _sample(value: Any, rows: slice) -> list[str]:
     if isinstance(value, np.ndarray):
-        matrix = holds_vectors(value)
-        remark = f"a {' x '.join(map(str, value.shape))} matrix" if matrix else ""
-        return Column(name, value.size > 1 and not matrix, scope, remark)
-    items = value[:100] if isinstance(value, list) else []
-    flat = len(items) > 1 and all(length(item) <= 1 for item in items)
-    return Column(name, flat and any(is_number(str(item).strip("[]")) for item in items), scope)
+        return list(map(item_text, value.flat[rows].tolist()))
+    return list(map(item_text, value[rows])) if isinstance(value, list) else []
+
+
+def _column(leaf: Leaf) -> Column:
+    value = leaf.value
+    other = Column(leaf.name, Kind.OTHER, (), leaf.scope, named=leaf.named, has_rows=False)
+    if isinstance(value, Unreadable):
+        return other._replace(remark=f"{value.what}: {value.remedy}")
+    if not length(value):
+        return other._replace(kind=Kind.EMPTY)
+    if isinstance(value, np.ndarray) and holds_vectors(value):
+        return other._replace(remark=f"a {' x '.join(map(str, value.shape))} matrix")
+    if isinstance(value, str | bool) and not is_number(str(value)):
+        return other._replace(kind=Kind.TEXT)
+    if length(value) == 1 or holds_vectors(value):
+        return other
+    sample = _sample(value, slice(SAMPLE_ROWS))
+    kind = Kind.NUMBER if isinstance(value, np.ndarray) else kind_of(sample)
+    return other._replace(kind=kind, sample=sample, has_rows=True, n_items=length(value))

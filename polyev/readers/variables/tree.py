@@ -1,6 +1,5 @@
 """A tree of named variables, as MAT and JSON files hold them, and its values as vectors."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -9,14 +8,13 @@ import numpy as np
 
 from polyev.base.arrays import Floats
 from polyev.base.errors import DataError
-from polyev.data.dataset import Source, as_vector, check_row_count
-from polyev.readers.cells import parse_cell, why_not_a_number
+from polyev.data.dataset import as_vector, check_row_count
+from polyev.readers.cells import cell_text, parse_cell, why_not_a_number
 
 # A tree is a dict of arrays, lists, text, numbers, `Unreadable`s and further trees.
 Tree = dict[str, Any]
 
 MAX_DEPTH = 32
-_ELEMENTS = Source()
 
 
 class Leaf(NamedTuple):
@@ -25,6 +23,7 @@ class Leaf(NamedTuple):
     scope: str
     name: str
     value: Any
+    named: bool = True
 
 
 @dataclass(frozen=True)
@@ -50,34 +49,65 @@ def leaves(tree: Tree, whole: tuple[str, ...], scope: str = "", depth: int = 0) 
             value = by_field(value)
         if branch and isinstance(value, dict):
             yield from leaves(value, whole, f"{scope}{name}." if name else scope, depth + 1)
-        elif length(value):  # a null or empty sigma is no sigma
+        else:
             yield Leaf(scope, name, value)
 
 
-def to_vector(value: Any, name: str, source: Source = _ELEMENTS) -> Floats:
-    """The numbers in a value, with NaN for missing ones. `source` names their places."""
+def to_numbers(value: Any, name: str) -> tuple[Floats, dict[int, str]]:
+    """The numbers in a value, with NaN for missing ones, and the text that is neither, by row."""
+    _check_readable(value, name)
+    if isinstance(value, np.ndarray):
+        return as_vector(value, name), {}
+    items, faults = _items(value, name), {}
+    if not set(map(type, items)) <= {float, int, type(None)}:
+        texts = _texts(items, name)
+        items = list(map(parse_cell, texts))
+        faults = {row: texts[row] for row, number in enumerate(items) if number is None}
+    return as_vector(np.array(items, object), name), faults
+
+
+def to_vector(value: Any, name: str) -> Floats:
+    """The numbers in a value, with NaN for missing ones. Other text is refused."""
+    numbers, faults = to_numbers(value, name)
+    for row, text in faults.items():
+        raise DataError(why_not_a_number(text, name), f"element {row + 1}")
+    return numbers
+
+
+def to_texts(value: Any, name: str) -> list[str]:
+    """The items of a value, as a text table would hold them."""
+    _check_readable(value, name)
+    return _texts(_items(value, name), name)
+
+
+def _check_readable(value: Any, name: str) -> None:
     if isinstance(value, Unreadable):
         raise DataError(f"{name} is {value.what}. To use it, {value.remedy}.")
+
+
+def _items(value: Any, name: str) -> list[Any]:
     if isinstance(value, np.ndarray):
-        return as_vector(value, name)
+        as_vector(value, name)  # refuses a matrix
+        return list(value.ravel().tolist())
     items = value if isinstance(value, list) else [value]
     check_row_count(len(items), name)
-    if len(items) == 1 and is_nested(items):
-        return to_vector(items[0], name)
-    if not set(map(type, items)) <= {float, int, type(None)}:
-        items = [_number(item, name, len(items), source, row) for row, item in enumerate(items)]
-    return as_vector(np.array(items, object), name)
+    return _items(items[0], name) if len(items) == 1 and is_nested(items) else items
 
 
-def _number(item: Any, name: str, count: int, source: Source, row: int) -> float:
-    if isinstance(item, list | np.ndarray):
-        if length(item) > 1:
-            as_vector(np.broadcast_to(0.0, (count, length(item))), name)  # refuses the matrix
-        return float(to_vector(item, name)[0]) if length(item) else math.nan
-    number = math.nan if item is None else parse_cell(str(item))
-    if number is None:
-        raise DataError(why_not_a_number(str(item), name), source.place(row))
-    return number
+def _texts(items: list[Any], name: str) -> list[str]:
+    for item in items:
+        if isinstance(item, list | np.ndarray) and length(item) > 1:
+            as_vector(np.broadcast_to(0.0, (len(items), length(item))), name)  # refuses the matrix
+    return list(map(item_text, items))
+
+
+def item_text(item: Any) -> str:
+    """One item as text. MATLAB wraps each number of a cell or a struct array in a matrix."""
+    if isinstance(item, np.ndarray):
+        return item_text(item.flat[:1].tolist())
+    if isinstance(item, list):
+        return item_text(item[0]) if item else ""
+    return cell_text(item)
 
 
 def is_nested(items: list[Any]) -> bool:
@@ -96,7 +126,9 @@ def length(value: Any) -> int:
     """The number of items in a value."""
     if isinstance(value, np.ndarray):
         return value.size
-    return len(value) if isinstance(value, list) else int(value is not None)
+    if isinstance(value, list):
+        return len(value)
+    return 0 if value is None else 1
 
 
 def by_field(records: list[Tree]) -> Tree:

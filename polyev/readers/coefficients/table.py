@@ -1,7 +1,8 @@
-"""A text table of coefficients: ragged or padded, with or without a header and a degree column."""
+"""A table of coefficients: ragged or padded, with or without a header and a degree column."""
 
 import math
 import re
+from itertools import islice
 
 import numpy as np
 
@@ -10,9 +11,12 @@ from polyev.base.errors import DataError
 from polyev.readers.cells import is_number, parse_cell, resembles_number, why_not_a_number
 from polyev.readers.coefficients.layouts import Interpretations, from_matrix, with_degrees
 from polyev.readers.coefficients.terms import by_power, names_degree, power_of
-from polyev.readers.text.dialect import has_decimal_comma, is_blank, is_comment, split
-from polyev.readers.text.layout import text_amid_numbers
-from polyev.readers.text.table import to_lines
+from polyev.readers.grid.marks import has_decimal_comma
+from polyev.readers.grid.records import text_amid_numbers
+from polyev.readers.grid.table import Grid
+from polyev.readers.text.dialect import split
+
+MOST_LINES = 2000
 
 # Over a first column of whole numbers, these name a count of the rows and not a coefficient.
 COUNTERS = ("", "model", "index", "#", "no", "d", "p", "m", "n", "k")
@@ -20,17 +24,14 @@ COUNTERS = ("", "model", "index", "#", "no", "d", "p", "m", "n", "k")
 Cells = dict[int, list[str]]  # by line number
 
 
-def read_coefficients(chunk: str, descending: bool) -> Interpretations:
+def read_coefficient_table(grid: Grid, descending: bool) -> Interpretations:
     """The ways to read a table as one vector per degree, each running as `descending` says."""
-    lines, separator = to_lines(chunk)
-    table = {
-        number: split(line, separator)
-        for number, line in enumerate(lines, 1)
-        if not is_blank(line) and not is_comment(line, separator)
-    }
-    header, rows = _header_and_rows(table)
+    records, separator = list(islice(grid.records(), MOST_LINES + 1)), grid.separator
+    if len(records) > MOST_LINES:
+        raise DataError("this is far too long for coefficients. Give one row for each degree.")
+    header, rows = _header_and_rows({r.line: r.cells for r in records if not r.comment})
     if not header:
-        header = _commented_header(lines[: min(rows) - 1], separator)
+        header = _commented_header([r.text for r in records if r.line < min(rows)], separator)
     width = max(map(len, rows.values()))
     rows = {number: row + [""] * (width - len(row)) for number, row in rows.items()}
     names = [name.strip() for name in header] + [""] * (width - len(header))
@@ -56,8 +57,7 @@ def read_coefficients(chunk: str, descending: bool) -> Interpretations:
 
 def _commented_header(above: list[str], separator: str) -> list[str]:
     """The names in the last comment, if they are those of coefficients."""
-    filled = [line for line in above if not is_blank(line)]
-    names = split(filled[-1].lstrip("#% "), separator) if filled else []
+    names = split(above[-1].lstrip("#% "), separator) if above else []
     return names if _name_powers(names) else []
 
 
@@ -86,7 +86,7 @@ def _header_and_rows(table: Cells) -> tuple[list[str], Cells]:
         numeric = [n for n in numeric if n > headers[-1]]
     for number in text:
         if number > numeric[0]:
-            raise text_amid_numbers(number)
+            raise text_amid_numbers(f"line {number}")
     above = headers or [n for n in table if n < numeric[0]]
     return table[above[-1]] if above else [], {n: table[n] for n in numeric}
 
@@ -128,7 +128,7 @@ def _parse(rows: Cells, kept: list[int], names: list[str], comma: bool) -> Float
         for place, k in enumerate(kept):
             value = parse_cell(row[k], comma)
             if value is None or (math.isnan(value) and row[k].endswith(("!", "?"))):
-                cause = why_not_a_number(row[k], names[k] or f"column {k + 1}", "Correct it.")
+                cause = why_not_a_number(row[k], names[k] or f"column {k + 1}")
                 raise DataError(cause, f"line {number}")
             values[place] = value
     return matrix

@@ -1,0 +1,149 @@
+"""Dates as x: the time since an origin, in a unit.
+
+On their way to x, dates are floats that count microseconds since 1970, with NaN for a missing one.
+"""
+
+import math
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from polyev.base.arrays import Floats
+from polyev.base.errors import OptionError
+
+if TYPE_CHECKING:
+    from polyev.data.dataset import Source
+
+SECOND = 10**6
+DAY = 86_400 * SECOND
+MICROSECONDS = {"years": 365.25 * DAY, "days": DAY, "hours": 3600 * SECOND, "seconds": SECOND}
+EPOCH = datetime(1970, 1, 1)
+# About 290,000 years, beyond which NumPy's dates overflow.
+FURTHEST = 9e18
+# NumPy's names for the steps to which a date can be written, and the step that suits each unit.
+STEPS = {"D": DAY, "m": 60 * SECOND, "s": SECOND, "us": 1}
+USUAL_STEP = {"years": "D", "days": "m", "hours": "s", "seconds": "us"}
+
+
+@dataclass(frozen=True)
+class DateAxis:
+    """How x stands for dates.
+
+    Attributes
+    ----------
+    origin
+        The date at which x is 0. It is in UTC if the file's times state their zone.
+    unit
+        ``years`` (of 365.25 days), ``days``, ``hours`` or ``seconds``.
+    date_format
+        How the file writes its dates, in `strptime` codes, if not as ISO does.
+    """
+
+    origin: datetime
+    unit: str
+    date_format: str | None = None
+
+    def to_x(self, value: str | float | datetime) -> float:
+        """The x of a date. A year or a month stands for its first moment."""
+        start, _ = period(value, self.date_format)
+        return (start - to_microseconds(self.origin)) / MICROSECONDS[self.unit]
+
+    def elapsed(self, microseconds: Floats) -> Floats:
+        """The x of each date in an array of microseconds since 1970."""
+        return (microseconds - to_microseconds(self.origin)) / MICROSECONDS[self.unit]
+
+    def to_text(self, x: float) -> str:
+        """The ISO date at x. A round time is exact, and any other is cut to suit the unit."""
+        elapsed = x * MICROSECONDS[self.unit]
+        if not abs(elapsed) < FURTHEST:
+            return f"{x:g} {self.unit} from {self.to_text(0)}"
+        moment = round(elapsed) + round(to_microseconds(self.origin))
+        slack = int(4 * math.ulp(elapsed))  # what dividing by the unit may have rounded away
+        exact = (name for name in ("D", "m", "s") if (moment + slack) % STEPS[name] <= 2 * slack)
+        step = next(exact, USUAL_STEP[self.unit])
+        text = str(np.int64((moment + slack) // STEPS[step]).astype(f"datetime64[{step}]"))
+        if step == "us":
+            text = text.rstrip("0")
+        return f"{text}Z" if self.origin.tzinfo and step != "D" else text
+
+    def to_datetime64(self, x: ArrayLike) -> NDArray[np.datetime64]:
+        """The dates at x, for the axis of a figure. NaN becomes NaT."""
+        moments = np.asarray(x, float) * MICROSECONDS[self.unit] + to_microseconds(self.origin)
+        return np.asarray(np.clip(moments, -FURTHEST, FURTHEST).round().astype("datetime64[us]"))
+
+
+def date_axis(
+    microseconds: Floats, unit: str | None, utc: bool, date_format: str | None
+) -> DateAxis:
+    """The axis that starts at the earliest of some dates: in years if they span over two."""
+    first, last = np.nanmin(microseconds), np.nanmax(microseconds)
+    if unit is None:
+        unit = "years" if last - first > 2 * MICROSECONDS["years"] else "days"
+    origin = EPOCH + timedelta(microseconds=int(first))
+    return DateAxis(origin.replace(tzinfo=UTC) if utc else origin, unit, date_format)
+
+
+def to_microseconds(moment: datetime) -> float:
+    """The microseconds since 1970. A time that states its zone is counted in UTC."""
+    epoch = EPOCH if moment.tzinfo is None else EPOCH.replace(tzinfo=UTC)
+    return float((moment - epoch) // timedelta.resolution)
+
+
+def period(value: str | float | datetime, date_format: str | None = None) -> tuple[float, float]:
+    """The first and last microsecond of a year, a month, a day or a moment that a user gave."""
+    text = str(value).strip()
+    if not isinstance(value, str):
+        text = text.removesuffix(".0")
+    try:
+        start, length = _start_and_length(text, date_format)
+    except (ValueError, re.error):
+        raise OptionError(
+            f"x is dates, and {text!r} is not one. "
+            "Write it as 2030, 2030-06, 2030-06-15 or 2030-06-15T12:00."
+        ) from None
+    return start, start + max(length - 1, 0)
+
+
+def _start_and_length(text: str, date_format: str | None) -> tuple[float, float]:
+    if year := re.fullmatch(r"(\d{4})(\.\d+)?", text):
+        start, length = _calendar_period(np.datetime64(year[1], "Y"))
+        return (start + float(year[2]) * length, 0) if year[2] else (start, length)
+    if month := re.fullmatch(r"(\d{4})-?(\d\d)", text):
+        return _calendar_period(np.datetime64(f"{month[1]}-{month[2]}", "M"))
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        if date_format is None:
+            raise
+        moment = datetime.strptime(text, date_format)
+    start = to_microseconds(moment)
+    return start, DAY if start % DAY == 0 and ":" not in text else 0
+
+
+def _calendar_period(unit: np.datetime64) -> tuple[float, float]:
+    start, end = (unit + np.arange(2)).astype("datetime64[us]").astype(float)
+    return float(start), float(end - start)
+
+
+def x_value(source: "Source", value: str | float | datetime) -> float:
+    """The x that a user means by a value: a date if x is dates, and otherwise a number.
+
+    Among dates, 2030 is the start of that year and 2030.5 is its middle. No number is taken as a
+    count of days or years from the origin, since nothing would tell it from a year.
+    """
+    if source.dates is not None:
+        return source.dates.to_x(value)
+    try:
+        number = float(str(value))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise OptionError(
+            f"{source.x} holds numbers, and {str(value)!r} is not a finite number. "
+            "Give one such as 12.5."
+        )
+    return number

@@ -1,0 +1,264 @@
+"""Reads a column of dates as microseconds since 1970.
+
+The whole column settles whether the day or the month comes first. No row is judged by itself.
+"""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from datetime import datetime, time
+from typing import NamedTuple
+
+import numpy as np
+
+from polyev.base.arrays import Floats
+from polyev.base.errors import DataError
+from polyev.data.dates import DAY, SECOND, to_microseconds
+from polyev.readers.cells import cell_text, is_missing
+from polyev.readers.columns.names import DATE_WORDS, bare, words
+from polyev.readers.table import Column, Kind
+
+# Each is tried with a slash for every separator, and three letters for the name of a month.
+DAY_FORMATS = (
+    *("%Y/%m/%d", "%Y/%m", "%m/%Y", "%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%y/%m/%d"),
+    *("%Y/%b/%d", "%Y/%b", "%b/%Y", "%d/%b/%Y", "%b/%d/%Y", "%d/%b/%y"),
+)
+CLOCK_FORMATS = ("%I:%M %p", "%I:%M:%S %p", "%I:%M:%S.%f %p", "%I:%M%p")
+# YYYYMM and YYYYMMDD, and then hours, minutes and seconds. Ten digits from 1 up to 1.9e9 are left
+# alone, since they are Unix times.
+_PACKED = (
+    r"(1[6-9]|2[01])\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])?"
+    r"|(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])([0-5]\d){0,2}"
+)
+# Marks a cell that is neither a date nor missing.
+FAULT = math.inf
+
+
+class Dates(NamedTuple):
+    """A column of dates.
+
+    Attributes
+    ----------
+    microseconds
+        Since 1970, with NaN for a missing date or a fault.
+    faults
+        The text that was no date, by row.
+    utc
+        Whether the times state their zone, and have been converted to UTC.
+    """
+
+    microseconds: Floats
+    faults: dict[int, str]
+    utc: bool = False
+    date_format: str | None = None
+
+
+def holds_dates(column: Column, date_format: str | None) -> bool:
+    """Whether a column that is not plainly dates is dates by its name or by the user's format."""
+    filled = [cell for cell in column.sample if not is_missing(cell)]
+    if date_format is not None:
+        return bool(filled) and any(_parse(cell, date_format) != FAULT for cell in filled[:3])
+    if column.kind is Kind.TEXT:
+        digits = all(re.search(r"\d\d", cell) for cell in filled)
+        return digits and bare(column.name) in ("date", "datetime", "timestamp")
+    return not DATE_WORDS.isdisjoint(words(column.name)) and is_packed(column)
+
+
+def is_packed(column: Column) -> bool:
+    """Whether a column's numbers are dates such as 202403 or 20240315, but for a few typos."""
+    cells = {cell.strip().removesuffix(".0") for cell in column.sample if not is_missing(cell)}
+    n_dates = sum(1 for cell in cells if re.fullmatch(_PACKED, cell))
+    if DATE_WORDS.isdisjoint(words(column.name)):
+        return n_dates >= max(3, 0.9 * len(cells))
+    return 2 * n_dates > len(cells)
+
+
+def is_iso(sample: Sequence[str]) -> bool:
+    """Whether dates are written in full as ISO has them, which a table can parse as it reads."""
+    zoned = has_zone(sample)
+    filled = [cell.strip() for cell in sample if not is_missing(cell)]
+    return all(cell[4:5] == "-" and parse_iso(cell, zoned) is not None for cell in filled)
+
+
+def has_zone(sample: Sequence[str]) -> bool:
+    """Whether the first of some ISO dates states its time zone."""
+    first = next((cell for cell in sample if not is_missing(cell)), "")
+    return parse_iso(first, zoned=False) is None
+
+
+def parse_iso(cell: str, zoned: bool) -> float | None:
+    """An ISO date, NaN if it is missing, or None. It must state a zone just if `zoned`."""
+    try:
+        moment = datetime.fromisoformat(cell.strip())
+    except ValueError:
+        return math.nan if is_missing(cell) else None
+    return to_microseconds(moment) if (moment.tzinfo is not None) == zoned else None
+
+
+def unpack_dates(numbers: Floats, clocks: Sequence[str] | None = None) -> Dates:
+    """The dates in numbers such as 202403, 20240315 and 202403151200."""
+    present = ~np.isnan(numbers)
+    if not present.any():
+        return Dates(numbers, {})
+    n_digits = len(cell_text(float(np.median(numbers[present]).round())))
+    scaled = np.where(present, numbers, 0) * 10.0 ** (14 - n_digits)
+    valid = (scaled >= 1e13) & (scaled < 1e14) & (np.floor(numbers) == numbers)
+    digits = np.where(valid, scaled, 0).astype(np.int64)
+    month, day, hour, minute, second = (digits // 100**k % 100 for k in (4, 3, 2, 1, 0))
+    if n_digits == 6:
+        day += 1
+    months = ((digits // 10**10 - 1970) * 12 + month - 1).astype("datetime64[M]")
+    days = months.astype("datetime64[D]") + (day - 1)
+    valid &= (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
+    valid &= (hour < 24) & (minute < 60) & (second < 60)
+    moments = days.astype(float) * DAY + ((hour * 60 + minute) * 60 + second) * SECOND
+    utc = clocks is not None and _add_clocks(moments, clocks)
+    valid &= np.isfinite(moments)
+    bad = np.flatnonzero(present & ~valid).tolist()
+    faults = {row: cell_text(float(numbers[row])) for row in bad}
+    return Dates(np.where(valid, moments, np.nan), faults, utc)
+
+
+def parse_dates(
+    cells: Sequence[str], name: str, date_format: str | None, times: Sequence[str] | None = None
+) -> Dates:
+    """The dates in a column of text, with their `times` of day if another column holds those.
+
+    A given format may leave out the time of day.
+    """
+    if times is not None:
+        cells = [d if is_missing(d) else f"{d} {t}" for d, t in zip(cells, times, strict=True)]
+    first = next((cell for cell in cells if not is_missing(cell)), "")
+    if date_format is not None and re.search("%[HIMXcT]", date_format):
+        moments = _convert(cells, lambda cell: _parse(cell, date_format))
+        return _with_faults(moments, cells, "%z" in date_format, date_format)
+    # Days and times of day repeat far more than whole cells do, so each is parsed by itself.
+    cuts = [cell.find(":") - 2 if ":" in cell else len(cell) for cell in cells]
+    days = [cell[:cut] for cell, cut in zip(cells, cuts, strict=True)]
+    clocks = [cell[cut:] for cell, cut in zip(cells, cuts, strict=True)]
+    if first.strip().find(":") in (1, 2):
+        raise DataError(
+            f"{name} holds times of day with no date. If they all fall on one day, give "
+            f"--date-format {'%H:%M:%S' if first.count(':') > 1 else '%H:%M'}. "
+            "If they are durations, convert them to numbers."
+        )
+    if date_format is None:
+        moments, written = _settle_days(days, name)
+    else:
+        written = date_format
+        moments = _convert(days, lambda day: _parse(day.rstrip(" ,T"), date_format))
+    utc = _add_clocks(moments, clocks)
+    return _with_faults(moments, cells, utc, written)
+
+
+def why_not_a_date(cell: str, name: str) -> str:
+    """The cause and the remedy, for a cell among dates that could not be read."""
+    return (
+        f"{name} is {cell.strip()[:40]!r}, which cannot be read as a date in the way that the "
+        "column is written. Correct it, or give the column's form in --date-format (%d for the "
+        "day, %m for the month and %Y for the year), or --date-format none if these are numbers."
+    )
+
+
+def _with_faults(moments: Floats, cells: Sequence[str], utc: bool, form: str | None) -> Dates:
+    bad = np.flatnonzero(np.isinf(moments))
+    moments[bad] = np.nan
+    return Dates(moments, {row: cells[row] for row in bad.tolist()}, utc, form)
+
+
+def _convert(cells: Sequence[str], parse: Callable[[str], float]) -> Floats:
+    """Each cell's value, with each distinct cell parsed once."""
+    values = {cell: parse(cell) for cell in set(cells)}
+    return np.fromiter(map(values.__getitem__, cells), np.float64, len(cells))
+
+
+def _parse(text: str, date_format: str) -> float:
+    try:
+        return to_microseconds(datetime.strptime(text.strip(), date_format))
+    except (ValueError, re.error):
+        return math.nan if is_missing(text) else FAULT
+
+
+def _settle_days(days: Sequence[str], name: str) -> tuple[Floats, str | None]:
+    """The days, read in the one format that fits most of them, and that format."""
+    slashed = {day: _slashed(day) for day in dict.fromkeys(days) if not is_missing(day)}
+    texts = list(slashed.values())
+    probes = texts[:5] + texts[-5:]
+    formats = [f for f in DAY_FORMATS if any(_parse(text, f) != FAULT for text in probes)]
+    if "%y/%m/%d" in formats and len(formats) > 1 and not _may_start_with_year(texts):
+        formats.remove("%y/%m/%d")
+    if not formats:
+        return _convert(days, lambda day: FAULT if day in slashed else math.nan), None
+    readings = {form: [_parse(text, form) for text in texts] for form in formats}
+    fewest = min(values.count(FAULT) for values in readings.values())
+    best = [form for form in formats if readings[form].count(FAULT) == fewest]
+    example = next(iter(slashed)).strip(" ,T")
+    written = [_with_separators(form, example) for form in best]
+    if len(best) > 1:
+        choices = ", or ".join(f"--date-format {form}" for form in written)
+        raise DataError(
+            f"the dates in {name}, such as {example}, could have the day or the month first. "
+            f"Say which you mean (%d is the day and %m the month): {choices}"
+        )
+    if "%y" in best[0]:
+        _check_century(readings[best[0]], name)
+    values = dict(zip(slashed, readings[best[0]], strict=True))
+    return _convert(days, lambda day: values.get(day, math.nan)), written[0]
+
+
+def _slashed(day: str) -> str:
+    """``3 Sept. 2024`` as ``3/Sep/2024``."""
+    parts = re.findall(r"\d+|[^\W\d]+", day.rstrip(" ,T") if day[-2:-1].isdigit() else day)
+    return "/".join(part if part.isdecimal() else part[:3] for part in parts)
+
+
+def _may_start_with_year(texts: Sequence[str]) -> bool:
+    """Whether the first field varies less than the last, as a year does beside a day."""
+    fields = [text.split("/") for text in texts]
+    return len({parts[0] for parts in fields}) < len({parts[-1] for parts in fields})
+
+
+def _with_separators(date_format: str, example: str) -> str:
+    """A slashed format, with the separators that the file uses."""
+    first, *rest = date_format.split("/")
+    separators = [*re.findall(r"\W+", example), "", ""]
+    return first + "".join(gap + field for gap, field in zip(separators, rest, strict=False))
+
+
+def _check_century(moments: Sequence[float], name: str) -> None:
+    """Refuse years of two digits that `strptime` would put decades ahead, as it does 68."""
+    if any(to_microseconds(datetime(2050, 1, 1)) <= moment < FAULT for moment in moments):
+        raise DataError(
+            f"the years in {name} have two digits, and could be in either century. Write all four."
+        )
+
+
+def _add_clocks(days: Floats, clocks: Sequence[str]) -> bool:
+    """Add the times of day in place, and say whether they state their zone."""
+    zones: set[bool] = set()
+    days += _convert(clocks, lambda clock: _parse_clock(clock, zones))
+    if len(zones) > 1:
+        raise DataError("only some of the times state their zone. Write them all one way.")
+    return True in zones
+
+
+def _parse_clock(clock: str, zones: set[bool]) -> float:
+    """The microseconds since midnight. Whether the time states its zone is added to `zones`."""
+    text = re.sub(r" ?(UTC|GMT)$", "Z", clock.strip(" T"))
+    if not text:
+        return 0.0
+    try:
+        value = time.fromisoformat(f"0{text}" if text[1] == ":" else text)
+    except (ValueError, IndexError):
+        return _parse_other_clock(text)
+    offset = value.utcoffset()
+    zones.add(offset is not None)
+    seconds = (value.hour * 60 + value.minute) * 60 + value.second
+    return (seconds - (offset.total_seconds() if offset else 0)) * SECOND + value.microsecond
+
+
+def _parse_other_clock(text: str) -> float:
+    if text in ("24:00", "24:00:00"):
+        return DAY
+    moments = (_parse(text, form) for form in CLOCK_FORMATS)
+    return next((moment % DAY for moment in moments if math.isfinite(moment)), FAULT)

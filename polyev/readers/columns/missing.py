@@ -1,0 +1,56 @@
+"""Values that stand for a missing one: those that the user names, and codes such as -999."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from polyev.base.arrays import Floats
+from polyev.readers.cells import parse_cell
+from polyev.readers.table import Cells
+
+
+def blank_stated_values(cells: Cells, stated: Sequence[str], dates: int | None) -> None:
+    """Make each of the user's values missing, in place, whether it is a number or text.
+
+    Labels are left alone, but not the column of `dates`.
+    """
+    words = {value.strip().casefold() for value in stated}
+    numbers = [parse_cell(value, decimal_comma="," in value) for value in stated]
+    for k, values in cells.numbers.items():
+        for number in numbers:
+            if number is not None and k != dates:
+                with np.errstate(over="ignore"):  # the file may have held it in single precision
+                    single = float(np.float32(number))
+                values = np.where((values == number) | (values == single), np.nan, values)
+        cells.numbers[k] = values
+    for k, faults in cells.faults.items():
+        cells.faults[k] = {r: c for r, c in faults.items() if c.strip().casefold() not in words}
+    if dates in cells.texts:
+        cells.texts[dates] = [
+            "" if c.strip().casefold() in words else c for c in cells.texts[dates]
+        ]
+
+
+def find_nines(values: Floats) -> tuple[list[float], list[float]]:
+    """The codes such as -999 that are missing values, and those that only may be.
+
+    A code is missing if it lies below the rest of the column by more than their range. A lone -9
+    is never one, since 0, -1, -4 and -9 are sound data.
+    """
+    codes, rest = [], values
+    while len(rest) and _is_nines(lowest := float(np.fmin.reduce(rest))):
+        codes.append(lowest)
+        rest = rest[rest > lowest]
+    if not codes or not len(rest):
+        return codes, []
+    limit = rest.min() - np.ptp(rest)
+    doubtful = [code for code in codes if limit <= code <= -99]
+    return [code for code in codes if code < limit], doubtful
+
+
+def _is_nines(value: float) -> bool:
+    if not value < -9:
+        return False
+    # Seven digits are what single precision keeps.
+    return any(re.fullmatch(r"-9+(\.9+)?", f"{value:.{digits}g}") for digits in (7, 15))

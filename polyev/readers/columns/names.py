@@ -1,0 +1,160 @@
+"""What the name of a column says about its role."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from polyev.base.errors import DataError, listing
+from polyev.readers.table import Column, describe
+
+X_WORDS = {"time", "year", "years", "conc", "concentration", "dose"}
+DATE_WORDS = {"date", "datetime", "timestamp", "time", "day", "month", "year", "yyyymm", "yyyymmdd"}
+CLOCK_WORDS = {"time", "hour", "clock", "utc", "zeit", "uhrzeit", "heure", "hora"}
+NOTE_WORDS = {"note", "notes", "comment", "comments", "remark", "remarks", "flag", "flags", "tags"}
+INDEX_NAMES = {"index", "idx", "unnamed: 0", "#", "no", "no.", "nr", "id", "row", "obs", "i"}
+
+_ERROR_WORDS = {
+    *("sigma", "sigm", "σ", "sd", "stdev", "stddev", "stderr", "sem", "±"),
+    *("err", "errs", "error", "errors", "unc", "uncert", "uncertainty", "uncertainties"),
+}
+# These say "error" only beside the name of a column: "Std conc" is a standard, and Se is selenium.
+_WEAK_ERROR_WORDS = {"std", "se", "sig", "e", "u"}
+_WHOLE_ERROR_NAMES = {"se", "SE", "std", "Std", "STD", "+/-", "+-"}
+_FILLER_WORDS = {"standard", "std", "of", "in", "bar", "bars", "abs"}
+# With one of these, a name is that of another quantity: an error rate or an error code.
+_OTHER_QUANTITIES = {"rate", "code", "flag", "count", "status", "message"}
+_SCALED_WORDS = {"rel", "relative", "frac", "fractional", "pct", "percent", "expanded", "95"}
+_UNIT = re.compile(r"\s*[(\[].*[)\]]$|\s+/.*")
+
+
+class ErrorName(NamedTuple):
+    """A name that says "error".
+
+    Attributes
+    ----------
+    owner
+        The index of the column that it names, if it names one.
+    axis
+        Otherwise the axis to which it belongs: ``x`` or ``y``.
+    scaled
+        Whether it seems to be relative or a multiple, and so no standard deviation.
+    """
+
+    owner: int | None
+    axis: str = "y"
+    scaled: bool = False
+
+
+@lru_cache(1024)
+def bare(name: str) -> str:
+    """A name in lower case and without its unit: ``X (mm)`` and ``x / mm`` are both ``x``."""
+    return _UNIT.sub("", name.strip(" \t'")).casefold()
+
+
+@lru_cache(1024)
+def words(name: str) -> tuple[str, ...]:
+    """The words of a name, in lower case and without its unit: ``peakArea_SD (mV)`` has three."""
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _UNIT.sub("", name.strip())).casefold()
+    text = re.sub(r"\b(st|std|standard)[ ._]*dev(iation)?\b", "sd", text.replace("_", " "))
+    return tuple(re.findall(r"\d+|[σ±]|[^\W\dσ]+", text))
+
+
+def starts_with(name: str, choices: set[str]) -> bool:
+    """Whether the first word of a name is one of these."""
+    return not choices.isdisjoint(words(name)[:1])
+
+
+def says_role(name: str) -> bool:
+    """Whether a name says what its column is for, as a unit or a label would not."""
+    if bare(name) in ("x", "y", "dy", "yerr", "date") or starts_with(name, X_WORDS):
+        return True
+    return not _ERROR_WORDS.isdisjoint(words(name))
+
+
+def error_name(index: int, columns: Sequence[Column]) -> ErrorName | None:
+    """What the name of one column says about whose error bars it holds, if it says "error"."""
+    name = columns[index].name
+    if name in _WHOLE_ERROR_NAMES:
+        return ErrorName(None)
+    parts = _split_error_name(name)
+    strong = not _ERROR_WORDS.isdisjoint(parts)
+    weak = len(columns) > 2 and not _WEAK_ERROR_WORDS.isdisjoint(parts)
+    if not (strong or weak) or not _OTHER_QUANTITIES.isdisjoint(parts):
+        return None
+    markers = _ERROR_WORDS | _FILLER_WORDS if strong else _WEAK_ERROR_WORDS
+    subject = [word for word in parts if word not in markers]
+    owner = _named_column(subject, index, columns, exactly=not strong)
+    if owner is not None:
+        return ErrorName(owner, scaled="%" in name and "%" not in columns[owner].name)
+    if not strong:
+        return None
+    scaled = "%" in name or parts[0] in ("2", "3") or not _SCALED_WORDS.isdisjoint(parts)
+    return ErrorName(None, "x" if subject == ["x"] else "y", scaled)
+
+
+def _split_error_name(name: str) -> tuple[str, ...]:
+    """The words of a name, with ``yerr``, ``dy``, ``sigma(x)`` and ``area (SD)`` taken apart."""
+    parts = words(name)
+    if len(parts) == 1:
+        glued = r"(?:d|sig|sigma|err)([xy])|([xy])(?:sd|sig|sigma|unc|error)|(\w+)err"
+        if parts[0] not in _ERROR_WORDS and (match := re.fullmatch(glued, parts[0])):
+            return ("error", match[1] or match[2] or match[3])
+    if bracket := re.search(r"([ ]?)[(\[](.*)[)\]]$", name):
+        inside = words(bracket[2])
+        if len(inside) == 1 and inside[0] in _ERROR_WORDS:
+            return parts + inside
+        if len(parts) == 1 and parts[0] in _ERROR_WORDS | {"u"} and not bracket[1]:
+            return parts + inside
+    return parts
+
+
+def _named_column(
+    subject: list[str], index: int, columns: Sequence[Column], exactly: bool
+) -> int | None:
+    """The column that these words name: in full, or as ``flux`` names ``flux_mean``."""
+    near = (columns[index].scope, "")
+    others = {
+        k: words(column.name)
+        for k, column in enumerate(columns)
+        if k != index and column.scope in near and _ERROR_WORDS.isdisjoint(words(column.name))
+    }
+    found = [k for k, parts in others.items() if "".join(parts) == "".join(subject)]
+    if not found and not exactly:
+        found = [k for k, parts in others.items() if set(subject) <= set(parts)]
+    return found[0] if subject and len(found) == 1 else None
+
+
+def find(columns: Sequence[Column], name: str, scopes: Sequence[str] | None = None) -> int | None:
+    """The column of this name, by the closest kind of match. Two that tie are refused."""
+    folded = name.strip().casefold()
+    tests: list[Callable[[Column], bool]] = [
+        lambda column: column.path == name,
+        lambda column: column.path.casefold() == folded,
+        lambda column: column.name.casefold() == folded,
+        lambda column: bare(column.name) == folded,
+    ]
+    for test in tests:
+        found = [i for i, c in enumerate(columns) if test(c) and (not scopes or c.scope in scopes)]
+        if len(found) > 1:
+            both = listing([f"{columns[i].path} (number {i + 1})" for i in found])
+            raise DataError(
+                f"{name} could be {both}. Choose by full name or by number, with --x, --y or "
+                "--y-error, or rename one."
+            )
+        if found:
+            return found[0]
+    return None
+
+
+def find_option(columns: Sequence[Column], name: str, option: str) -> int:
+    """The column that an option gives by name or by number from 1."""
+    found = find(columns, name)
+    if found is None and name.isdecimal() and 1 <= int(name[:9]) <= len(columns):
+        found = int(name) - 1
+    if found is None:
+        raise DataError(
+            f"{option} {name} matches none of {describe(columns)}. "
+            "Give one of those names, or a number from 1."
+        )
+    return found

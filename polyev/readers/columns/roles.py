@@ -1,0 +1,319 @@
+"""Gives the columns of any table their roles: by option, then by name, then by position."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from polyev.base.errors import DataError, listing
+from polyev.readers.cells import is_missing
+from polyev.readers.columns import names
+from polyev.readers.columns.names import ErrorName, bare, find, find_option, starts_with
+from polyev.readers.table import Column, Kind, Table, Wanted, describe
+
+NONE = "none"
+TIMES = (Kind.DATE, Kind.CLOCK)
+MOST_SUGGESTIONS = 4
+
+
+class Roles(NamedTuple):
+    """The indices of the columns to read.
+
+    Attributes
+    ----------
+    ys
+        Each y, with its error bars if it has any.
+    clock
+        The times of day that go with x's dates.
+    where
+        The column of each ``--where``.
+    by_position
+        Whether nothing but their sequence told x from y.
+    """
+
+    x: int
+    ys: dict[int, int | None]
+    x_error: int | None
+    clock: int | None
+    by: int | None
+    where: list[int]
+    by_position: bool
+
+    @property
+    def used(self) -> set[int]:
+        single = (self.x, self.x_error, self.clock, self.by)
+        return {k for k in (*single, *self.ys, *self.ys.values(), *self.where) if k is not None}
+
+
+def assign_roles(table: Table, wanted: Wanted) -> Roles:
+    """The role of each column. If x and y are in doubt, the refusal offers the choices."""
+    columns = table.columns
+    errors = _error_columns(columns)
+    by = None if wanted.by is None else find_option(columns, wanted.by, "--by")
+    where = [find_option(columns, name, "--where") for name in wanted.where]
+    y_error = _error_option(columns, wanted.y_error, "--y-error")
+    x_error = _error_option(columns, wanted.x_error, "--x-error")
+    axes = _Axes(table, wanted, never={by, *errors}, spoken_for={y_error, x_error, *where})
+    x, ys = axes.choose()
+    if x in ys or len(set(ys)) < len(ys):
+        raise DataError("--x and each --y must be different columns. Change one.")
+
+    free = {k: name for k, name in errors.items() if k not in (x, *ys, by, y_error, x_error)}
+    if wanted.x_error is None:
+        x_error = _error_bars(columns, free, x, "x", several=False)
+    bars: dict[int, int | None] = dict.fromkeys(ys, y_error)
+    if wanted.y_error is None:
+        bars = {y: _error_bars(columns, free, y, "y", several=len(ys) > 1) for y in ys}
+    return Roles(x, bars, x_error, clock_beside(columns, x), by, where, axes.by_position)
+
+
+def clock_beside(columns: Sequence[Column], index: int) -> int | None:
+    """The column of times of day that follows a column of dates, if there is one."""
+    if columns[index].kind is not Kind.DATE or index + 1 == len(columns):
+        return None
+    after = columns[index + 1]
+    timed = any(":" in cell for cell in columns[index].sample)
+    named = not after.named or starts_with(after.name, names.CLOCK_WORDS)
+    return index + 1 if after.kind is Kind.CLOCK and named and not timed else None
+
+
+def candidates(columns: Sequence[Column]) -> list[int]:
+    """The columns of numbers or dates, less error bars and times of day that go with dates."""
+    clocks = {clock_beside(columns, k) for k in range(len(columns))}
+    errors = _error_columns(columns)
+    return [k for k in _measured(columns) if k not in clocks and k not in errors]
+
+
+def is_index(columns: Sequence[Column], index: int) -> bool:
+    """Whether a column only counts the rows: it runs up by one, and is unnamed or named so."""
+    column = columns[index]
+    unnamed = index == 0 and not column.named and any(other.named for other in columns)
+    return (unnamed or bare(column.name) in names.INDEX_NAMES) and _counts_up(column.sample)
+
+
+def unused_columns(columns: Sequence[Column], roles: Roles) -> list[int]:
+    """The columns that hold data and play no part."""
+    used = roles.used
+    return [
+        k
+        for k, column in enumerate(columns)
+        if k not in used
+        and column.has_rows
+        and (column.named or not (column.kind is Kind.EMPTY or is_index(columns, k)))
+        and any(map(str.isalnum, column.name))
+    ]
+
+
+def grouping_column(
+    columns: Sequence[Column], unused: Sequence[int], tail: Mapping[int, Sequence[str]]
+) -> int | None:
+    """The first unused column whose few labels or whole numbers each stand on several rows."""
+    for k in unused:
+        column = columns[k]
+        whole = column.kind is Kind.NUMBER and all(c.strip().isdecimal() for c in column.sample)
+        if not (whole or column.kind is Kind.TEXT) or starts_with(column.name, names.NOTE_WORDS):
+            continue
+        counts = Counter(cell.strip() for cell in (*column.sample, *tail.get(k, ())))
+        few = 3 * len(counts) <= len(column.sample)
+        if few and "" not in counts and sum(count >= 3 for count in counts.values()) > 1:
+            return k
+    return None
+
+
+def as_argument(columns: Sequence[Column], index: int) -> str:
+    """A column as it would be typed after an option: its name, or else its number."""
+    import shlex
+
+    column = columns[index]
+    unique = sum(other.path == column.path for other in columns) == 1
+    return shlex.quote(column.path) if column.named and unique else str(index + 1)
+
+
+class _Axes:
+    """Chooses x and y.
+
+    Columns in `never` take neither role unless an option says so. Those in `spoken_for` have
+    another role, and take one only if there are too few without them.
+    """
+
+    def __init__(
+        self, table: Table, wanted: Wanted, never: set[int | None], spoken_for: set[int | None]
+    ) -> None:
+        self.columns = columns = table.columns
+        self.ordered, self.by_position = table.ordered, False
+        self.x = None if wanted.x is None else find_option(columns, wanted.x, "--x")
+        self.ys = [find_option(columns, name, "--y") for name in wanted.ys]
+        self._take_names()
+        self.free = [k for k in candidates(columns) if k not in (self.x, *self.ys, *never)]
+        if self.x is not None:
+            self.free = [k for k in self.free if columns[k].kind is Kind.NUMBER]
+        needed = [self.x is None, not self.ys].count(True)
+        for spare in (spoken_for, self._indices(), self._constant_dates()):
+            rest = [k for k in self.free if k not in spare]
+            if len(rest) >= needed:
+                self.free = rest
+
+    def _take_names(self) -> None:
+        columns, x_given = self.columns, self.x is not None
+        if not x_given:
+            x = find(columns, "x", self._scopes_near(self.ys[0] if self.ys else None))
+            self.x = None if x in self.ys else x
+        if not self.ys:
+            y = find(columns, "y", self._scopes_near(self.x))
+            self.ys = [] if y is None or y == self.x else [y]
+        if self.x is not None and not self.ys and not x_given:
+            # In a table of time and x, x is what was measured.
+            times = [k for k in range(self.x) if bare(columns[k].name) in ("t", "time")]
+            others = [k for k in candidates(columns) if k != self.x]
+            if not times and all(columns[k].kind in TIMES for k in others):
+                times = others
+            self.x = times[0] if times else self.x
+
+    def _scopes_near(self, other: int | None) -> list[str] | None:
+        scope = "" if other is None else self.columns[other].scope
+        return [scope, ""] if scope else None
+
+    def _indices(self) -> set[int]:
+        return {k for k in self.free if is_index(self.columns, k)}
+
+    def _constant_dates(self) -> set[int]:
+        """Columns that give only the day on which everything was measured."""
+        columns = self.columns
+        dates = [k for k in self.free if columns[k].kind is Kind.DATE]
+        return {
+            k for k in dates if len(set(columns[k].sample)) == 1 and not clock_beside(columns, k)
+        }
+
+    def choose(self) -> tuple[int, list[int]]:
+        """The index of x, and those of y."""
+        x = self._choose_x() if self.x is None else self.x
+        if self.ys:
+            return x, self.ys
+        rest = [k for k in self.free if k != x and self.columns[k].kind is Kind.NUMBER]
+        if len(rest) != 1 or is_index(self.columns, rest[0]):
+            raise self._refusal()
+        # An empty column where y would stand may be the y that was meant.
+        for column in self.columns[x + 1 : rest[0]]:
+            empty = column.named and column.kind is Kind.EMPTY
+            if empty and not names.says_role(column.name) and not _is_note(column):
+                raise self._refusal()
+        return x, rest
+
+    def _choose_x(self) -> int:
+        likely = self._likely_x()
+        if len(likely) == 1:
+            return likely[0]
+        if any(self.columns[k].kind in TIMES for k in likely):
+            raise self._refusal()
+        if self.ys and len(self.free) == 1:
+            return self.free[0]
+        if not self.ys and len(self.free) == 2 and self.ordered:
+            self.by_position = True
+            return self.free[0]
+        raise self._refusal()
+
+    def _likely_x(self) -> list[int]:
+        """The columns of dates, or else those whose names say that they are x."""
+        dates = [k for k in self.free if self.columns[k].kind in TIMES]
+        return dates or self._named_like_x() or sorted(self._indices())
+
+    def _named_like_x(self) -> list[int]:
+        return [k for k in self.free if starts_with(self.columns[k].name, names.X_WORDS)]
+
+    def _refusal(self) -> DataError:
+        cause = f"cannot tell which are x and y among {describe(self.columns)}"
+        if not self.ordered and len(self.free) == 2 and self.x is None and not self.ys:
+            cause += ", since an alphabetical sequence may be an accident of saving"
+        commands = [
+            " ".join([f"--x {self._typed(x)}", *(f"--y {self._typed(y)}" for y in ys)])
+            for x, ys in self._choices()
+        ]
+        if not commands:
+            return DataError(
+                f"{cause}. Two columns of numbers are needed, or one of dates and one of numbers. "
+                "Transpose data that run along rows, or choose with --x and --y."
+            )
+        if len(commands) > MOST_SUGGESTIONS:
+            return DataError(f"{cause}. Choose with --x and --y, by name or by number from 1.")
+        return DataError(f"{cause}. Say which you mean: {', or '.join(commands)}")
+
+    def _choices(self) -> list[tuple[int, list[int]]]:
+        """Each way to finish the choice. Names and dates keep the roles that they suggest."""
+        pool = self.free if len(self.free) > 1 else _measured(self.columns)
+        if self.x is not None:
+            xs = [self.x]
+        else:
+            xs = list(dict.fromkeys(self._likely_x() + self._named_like_x())) or pool
+        if self.ys:
+            return [(x, self.ys) for x in xs if x not in self.ys]
+        ys = [k for k in pool if self.columns[k].kind is Kind.NUMBER]
+        return [(x, [y]) for x in xs[: MOST_SUGGESTIONS + 1] for y in ys if y != x]
+
+    def _typed(self, index: int) -> str:
+        return as_argument(self.columns, index)
+
+
+def _measured(columns: Sequence[Column]) -> list[int]:
+    return [k for k, c in enumerate(columns) if c.has_rows and c.kind in (Kind.NUMBER, *TIMES)]
+
+
+def _is_note(column: Column) -> bool:
+    return starts_with(column.name, names.NOTE_WORDS)
+
+
+def _counts_up(cells: Sequence[str]) -> bool:
+    digits = [cell.strip() for cell in cells if not is_missing(cell)]
+    if not digits or digits[0] not in ("0", "1"):
+        return False
+    return all(cell == str(k) for k, cell in enumerate(digits, int(digits[0])))
+
+
+def _error_columns(columns: Sequence[Column]) -> dict[int, ErrorName]:
+    """The columns whose names say "error", less those that hold words or nothing at all."""
+    found = {}
+    for k, column in enumerate(columns):
+        nothing = column.kind is Kind.EMPTY and not column.has_rows
+        if column.kind in (Kind.TEXT, *TIMES) or nothing:
+            continue
+        # A laboratory's "Std" numbers its standards.
+        if bare(column.name) == "std" and (k == 0 or _counts_up(column.sample)):
+            continue
+        if name := names.error_name(k, columns):
+            found[k] = name
+    return found
+
+
+def _error_option(columns: Sequence[Column], name: str | None, option: str) -> int | None:
+    if name is None or name.casefold() == NONE:
+        return None
+    return find_option(columns, name, option)
+
+
+def _error_bars(
+    columns: Sequence[Column], errors: Mapping[int, ErrorName], of: int, axis: str, several: bool
+) -> int | None:
+    """The error bars that name a column, or else the nearest that belong to its axis."""
+    option = f"--{axis}-error"
+    found = [k for k, name in errors.items() if name.owner == of]
+    general = [k for k, name in errors.items() if name.owner is None and name.axis == axis]
+    for scope in (columns[of].scope, ""):
+        found = found or [k for k in general if columns[k].scope == scope]
+    if not found:
+        return None
+    shown = listing([columns[k].path for k in found])
+    if len(found) > 1:
+        raise DataError(
+            f"{shown} could each be the error bars of {columns[of].path}. "
+            f"Choose with {option}, or give {option} none."
+        )
+    name, either = errors[found[0]], f"{option} {as_argument(columns, found[0])}"
+    if several and name.owner is None:
+        raise DataError(
+            f"cannot tell which y has {shown} as its error bars. Name it after its column, as in "
+            f"{columns[of].name}_sd, or give {either} for all of them, or {option} none."
+        )
+    if name.scaled and not ("%" in columns[of].name and "%" in shown):
+        raise DataError(
+            f"{shown} does not seem to be a standard deviation in the units of "
+            f"{columns[of].path}. Convert it to one, or give {option} none, or {either} if it is."
+        )
+    return found[0]

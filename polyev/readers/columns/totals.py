@@ -1,0 +1,68 @@
+"""Notices numbers that read as points and are not: a row of totals, or a second block of rows."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from polyev.base.arrays import Floats, Integers
+
+# A total may be followed by a mean and a standard deviation, or follow them.
+SUMMARY_ROWS = 3
+# With fewer rows above it, a point can equal their sum by design, as 1, 2, 3 and 6 do.
+FEWEST_SUMMED = 4
+# A row that is set apart may have been rounded for show. One that is not must match closely.
+ROUNDED, EXACT = 2e-3, 1e-7
+
+
+def find_total(x: Floats, y: Floats, gaps: Integers) -> int | None:
+    """The last row, or one near it, whose x and y are the sums or means of those above.
+
+    `gaps` holds the rows that follow an empty line. Only a row set apart can be a mean.
+    """
+    for count in range(max(len(x) - SUMMARY_ROWS, FEWEST_SUMMED), len(x)):
+        apart = len(gaps) == 1 and gaps[0] == count
+        x_sum = _sum(x[:count])
+        for divisor in (1, count) if apart else (1,):
+            for row in range(count, len(x)):
+                tolerance = ROUNDED if apart else EXACT
+                if not _is_close(x[row], x_sum / divisor, tolerance):
+                    continue
+                matches = _is_close(y[row], _sum(y[:count]) / divisor, tolerance)
+                if matches and (apart or not _is_proportional(x, y)):
+                    return row
+    return None
+
+
+def find_second_block(x: Floats, gaps: Integers) -> int | None:
+    """The first row after a gap at which x starts over, if each block sweeps x by itself."""
+    if not 0 < 2 * len(gaps) < len(x):
+        return None
+    blocks = [block[~np.isnan(block)] for block in np.split(x, gaps)]
+    sweeps = all(map(_is_sorted, blocks))
+    for row, (before, after) in zip(gaps.tolist(), pairwise(blocks), strict=True):
+        if min(len(before), len(after)) < 2 or max(len(before), len(after)) < 3:
+            continue
+        overlap = after.min() < before.max() and before.min() < after.max()
+        if overlap and (sweeps or np.array_equal(before, after)):
+            return int(row)
+    return None
+
+
+def _sum(values: Floats) -> float:
+    with np.errstate(over="ignore", invalid="ignore"):
+        total = values.sum()
+        return float(np.nansum(values) if np.isnan(total) else total)
+
+
+def _is_close(value: float, target: float, tolerance: float) -> bool:
+    return target != 0 and abs(float(value) - target) < tolerance * abs(target)
+
+
+def _is_proportional(x: Floats, y: Floats) -> bool:
+    """Whether y is a multiple of x, so that any x which is a sum has a y which is one."""
+    with np.errstate(all="ignore"):
+        return bool(np.allclose(y * x[-1], x * y[-1], rtol=EXACT, atol=0, equal_nan=True))
+
+
+def _is_sorted(values: Floats) -> bool:
+    return bool((values[1:] >= values[:-1]).all() or (values[1:] <= values[:-1]).all())

@@ -1,0 +1,92 @@
+"""Reads the column of x, whether it holds numbers or dates.
+
+The code that parses dates is imported only for a table that may have some.
+"""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from polyev.data.dataset import check_integers_survive
+from polyev.readers.columns.names import DATE_WORDS, words
+from polyev.readers.table import Cells, Column, Kind, Request, Table
+
+if TYPE_CHECKING:
+    from polyev.readers.columns.dates import Dates
+
+# As a date format, this says that numbers such as 202403 are numbers.
+NO_DATES = "none"
+
+
+def mark_dates(table: Table, date_format: str | None) -> None:
+    """Mark the columns that are dates by their name, or by the user's format."""
+    if date_format == NO_DATES:
+        return
+    for k, column in enumerate(table.columns):
+        named = not DATE_WORDS.isdisjoint(words(column.name)) and _has_long_cells(column)
+        if column.kind in (Kind.NUMBER, Kind.TEXT) and (named or date_format):
+            from polyev.readers.columns.dates import holds_dates
+
+            if holds_dates(column, date_format):
+                table.columns[k] = column._replace(kind=Kind.DATE)
+
+
+def _has_long_cells(column: Column) -> bool:
+    """Whether a column has cells with the six characters, and no fraction, that a date needs."""
+    cells = (cell.strip().removesuffix(".0") for cell in column.sample[:20])
+    return any(len(c) > 5 and (c.isdecimal() or column.kind is Kind.TEXT) for c in cells)
+
+
+class XColumn:
+    """How to read x: as numbers, as numbers that spell dates, or as the text of dates."""
+
+    def __init__(self, table: Table, index: int, clock: int | None, form: str | None) -> None:
+        self._table, self._index, self._clock = table, index, clock
+        self._column = column = table.columns[index]
+        self._date_format = None if form == NO_DATES else form
+        self._packed = self._iso = False
+        self._as_text = form != NO_DATES and (bool(form) or column.kind in (Kind.DATE, Kind.CLOCK))
+        if form is None and (self._as_text or _has_long_cells(column)):
+            from polyev.readers.columns.dates import is_iso, is_packed
+
+            self._packed = is_packed(column)
+            self._iso = self._as_text and clock is None and is_iso(column.sample)
+            self._as_text = self._as_text and not self._packed
+
+    def add_to(self, request: Request) -> Request:
+        """The request, with x first in it."""
+        texts = request.texts if self._clock is None else [*request.texts, self._clock]
+        if self._as_text:
+            return request._replace(dates=self._index, iso=self._iso, texts=texts)
+        others = [k for k in request.numbers if k != self._index]
+        return request._replace(numbers=[self._index, *others], texts=texts)
+
+    def dates(self, cells: Cells) -> "Dates | None":
+        """The dates among the cells that were read, or None if x is numbers."""
+        if not (self._as_text or self._packed):
+            self._check_long_integers(cells)
+            return None
+        from polyev.readers.columns import dates
+
+        index = self._index
+        clocks = None if self._clock is None else cells.texts[self._clock]
+        if self._packed:
+            found = dates.unpack_dates(cells.numbers[index], clocks)
+            return found._replace(faults=found.faults | cells.faults[index])
+        if self._iso and index in cells.numbers:
+            zoned = dates.has_zone(self._column.sample)
+            return dates.Dates(cells.numbers[index], cells.faults[index], zoned)
+        return dates.parse_dates(cells.texts[index], self._column.name, self._date_format, clocks)
+
+    def _check_long_integers(self, cells: Cells) -> None:
+        """Refuse whole numbers, such as nanoseconds, that differ only beyond a float's digits."""
+        if not any(len(c) > 15 and c.strip(" -").isdecimal() for c in self._column.sample[:20]):
+            return
+        x = cells.numbers[self._index]
+        if len(np.unique(x)) < len(x):
+            request = Request([self._index], [self._index])
+            again = self._table.read(request)
+            values, texts = again.numbers[self._index], again.texts[self._index]
+            present = ~np.isnan(values)
+            distinct = {text.strip() for text, kept in zip(texts, present, strict=True) if kept}
+            check_integers_survive(len(distinct), values[present], self._column.name)

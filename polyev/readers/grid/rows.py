@@ -1,0 +1,275 @@
+"""Reads the chosen columns record by record, and decides what each odd record is."""
+
+import math
+import re
+from array import array
+from collections import deque
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from polyev.base.arrays import Integers
+from polyev.base.errors import DataError, plural
+from polyev.data.lines import LineNumbers
+from polyev.readers.cells import (
+    is_censored,
+    is_damaged_row,
+    is_date,
+    is_label,
+    is_missing,
+    is_number,
+    parse_cell,
+    why_not_a_number,
+)
+from polyev.readers.grid.layout import Layout
+from polyev.readers.grid.marks import DecimalMarkError, groups_thousands
+from polyev.readers.grid.records import SPACES, Record, has_numbered_label, text_amid_numbers
+from polyev.readers.table import TAIL_ROWS, Cells, Request
+
+# Faults wait until it is known whether their rows are used, but not in any number.
+MOST_FAULTS = 10**6
+_SUMMARY = re.compile(r"(?i)(grand |sub)?totals?|sum|mean|average|avg|median|all")
+
+
+def _outline(cell: str) -> str:
+    """A cell with its numbers and words made alike, by which dates of an unknown form match."""
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", cell.strip()))
+
+
+class RowReader:
+    """The values read so far, and where in the table the reading stands.
+
+    Attributes
+    ----------
+    numbers, texts
+        The values of each column, by its index. A missing number is NaN.
+    iso_dates, zoned
+        The column among `numbers` that holds ISO dates, if any, and whether they state a zone.
+    markers
+        The ways in which this file writes a missing value.
+    footer
+        The first line of the footer, once there is one.
+    """
+
+    def __init__(
+        self, layout: Layout, separator: str, unit: str, request: Request, comma: bool | None
+    ) -> None:
+        self.layout, self.separator, self.unit, self.request = layout, separator, unit, request
+        self.decimal_comma = comma
+        dates = [] if request.dates is None else [request.dates]
+        # The columns that tell a row from a title or a footer, x and y first.
+        self._keys = [*dates, *request.numbers]
+        dated = layout.columns[dates[0]].sample[-20:] if dates else ()
+        self._date_outlines = {outline for outline in map(_outline, dated) if "0" in outline}
+        self.iso_dates, self.zoned = request.dates if request.iso else None, False
+        if self.iso_dates is not None:
+            from polyev.readers.columns.dates import has_zone, parse_iso
+
+            self.zoned, self._parse_iso = has_zone(layout.columns[dates[0]].sample), parse_iso
+        self.numbers = {k: array("d") for k in (self._keys if request.iso else request.numbers)}
+        self.texts: dict[int, list[str]] = {k: [] for k in request.texts}
+        if dates and not request.iso:
+            self.texts[dates[0]] = []
+        self.markers = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"}
+        self.footer: int | None = None
+        self.n_rows = 0
+        self._faults: dict[int, dict[int, str]] = {k: {} for k in self.numbers}
+        self._grouped: dict[int, bool] = {}
+        self._first_rows, self._first_lines, self._gaps = array("q"), array("q"), array("q")
+        # Where the latest row starts and ends.
+        self._line = self._last_line = -1
+        self._tail: deque[Record] = deque(maxlen=TAIL_ROWS)
+
+    def add_records(self, records: Iterable[Record]) -> None:
+        """Take in some records, of which those above the table are passed over."""
+        start, width, exclude = self.layout.start, self.layout.width, self.request.exclude
+        usual = max([*self.numbers, *self.texts]) < width
+        for record in records:
+            line, last_line, _, cells, comment = record
+            if line < start:
+                continue
+            values = None
+            if usual and len(cells) == width and not (comment or self.footer or line in exclude):
+                values = self._plain_values(cells)
+            if values is None:
+                if line not in exclude and not self._is_row(record):
+                    continue
+                cells = [] if line in exclude else cells
+                cells = cells + [""] * (len(self.layout.columns) - len(cells))
+                values = [self._parse(cells[k], k, line) for k in self.numbers]
+                record = record._replace(cells=cells)
+            for column, value in zip(self.numbers.values(), values, strict=True):
+                column.append(value)
+            for k, texts in self.texts.items():
+                texts.append(cells[k])
+            if line != self._line + 1:
+                self._start_run(line)
+            self._line, self._last_line = line, last_line
+            self.n_rows += 1
+            self._tail.append(record)
+
+    def count_rows(self, lines: Integers | range) -> None:
+        """Record the lines of rows whose values were added to `numbers` and `texts` in bulk."""
+        if lines[0] != self._line + 1:
+            self._start_run(int(lines[0]))
+        if not isinstance(lines, range):
+            breaks = np.flatnonzero(np.diff(lines) != 1) + 1
+            self._first_lines.frombytes(lines[breaks].tobytes())
+            for rows in (self._first_rows, self._gaps):
+                rows.frombytes((self.n_rows + breaks).tobytes())
+        self._line = self._last_line = int(lines[-1])
+        self.n_rows += len(lines)
+
+    def finish(self) -> Cells:
+        """The columns, once the last record has been added."""
+        self._check_for_summaries()
+        runs = (np.frombuffer(part, np.int64) for part in (self._first_rows, self._first_lines))
+        return Cells(
+            {k: np.frombuffer(values) for k, values in self.numbers.items()},
+            self.texts,
+            self._faults,
+            self.n_rows,
+            LineNumbers(*runs),
+            np.frombuffer(self._gaps, np.int64),
+            dict(enumerate(zip(*(record.cells for record in self._tail), strict=False))),
+        )
+
+    def _is_value(self, cell: str, column: int) -> bool:
+        """Whether a cell holds what its column should: a number, or a date in any form."""
+        if column == self.request.dates:
+            return is_date(cell) or _outline(cell) in self._date_outlines
+        return is_number(cell)
+
+    def _start_run(self, line: int) -> None:
+        self._first_rows.append(self.n_rows)
+        self._first_lines.append(line)
+        if self.n_rows and line != self._last_line + 1:
+            self._gaps.append(self.n_rows)
+
+    def _plain_values(self, cells: list[str]) -> list[float] | None:
+        """The numbers of a row in which each is written as Python would write it, else None."""
+        values = []
+        for k in self.numbers:
+            cell = cells[k]
+            if k == self.iso_dates:
+                if (moment := self._parse_iso(cell, self.zoned)) is None:
+                    return None
+                values.append(moment)
+                continue
+            if "_" in cell or (self.decimal_comma and "." in cell):
+                return None
+            try:
+                values.append(float(cell.replace(",", ".") if self.decimal_comma else cell))
+            except ValueError:
+                return None
+        # A label where a date should be may start a footer.
+        dates = self.request.dates
+        if dates in self.texts and not cells[dates][:1].isdigit():
+            return None
+        return values
+
+    def _parse(self, cell: str, column: int, line: int) -> float:
+        if column == self.iso_dates:
+            value = self._parse_iso(cell, self.zoned)
+        else:
+            value = parse_cell(cell, bool(self.decimal_comma))
+            if value is None and self._groups_thousands(cell, column):
+                value = parse_cell(cell, bool(self.decimal_comma), grouped=True)
+        if value is None:
+            self._add_fault(cell, column, line)
+            return math.nan
+        if math.isnan(value):
+            self.markers.add(cell)
+        return value
+
+    def _groups_thousands(self, cell: str, column: int) -> bool:
+        if self.decimal_comma is None or not is_number(cell):
+            return False
+        if column not in self._grouped:
+            sample = self.layout.columns[column].sample
+            self._grouped[column] = groups_thousands(sample, self.decimal_comma, self.separator)
+        return self._grouped[column]
+
+    def _add_fault(self, cell: str, column: int, line: int) -> None:
+        faults = self._faults[column]
+        faults[self.n_rows] = cell
+        other_mark = column != self.iso_dates and is_number(cell) and re.search("[.,]", cell)
+        if other_mark or len(faults) > MOST_FAULTS:
+            cause = why_not_a_number(cell, self.layout.columns[column].name)
+            raise (DecimalMarkError if other_mark else DataError)(cause, f"{self.unit} {line}")
+
+    def _is_row(self, record: Record) -> bool:
+        """Whether a record is a row, and not a comment, a title or a footer."""
+        cells = record.cells
+        chosen = [cells[k] if k < len(cells) else "" for k in self._keys]
+        valued = list(map(self._is_value, chosen, self._keys))
+        if record.comment and not self._is_labelled_row(record, all(valued)):
+            return False
+        if self.footer:
+            if all(valued[:2]) or (len(cells) > 1 and all(map(is_number, cells))):
+                raise text_amid_numbers(f"{self.unit} {self.footer}")
+            return False
+        kept = self.request.keep_every_row and (not self.n_rows or not self._is_apart(record))
+        if not kept and self._is_outside(record, chosen, valued):
+            self.footer = record.line if self.n_rows else None
+            return False
+        if len(cells) != self.layout.width and not (kept and len(cells) == 1 and not any(valued)):
+            self._check_width(record)
+        return True
+
+    def _is_labelled_row(self, record: Record, complete: bool) -> bool:
+        """Whether a record that starts like a comment is a row. If it may be, it is refused."""
+        if len(record.cells) != self.layout.width or 0 in self.layout.numeric:
+            return False
+        if complete and not has_numbered_label(record):
+            raise DataError(
+                "this could be a comment, or a row whose label starts like one. "
+                f"Change its label, or give --exclude {record.line}.",
+                f"{self.unit} {record.line}",
+            )
+        return has_numbered_label(record)
+
+    def _is_apart(self, record: Record) -> bool:
+        """Whether a record follows a gap, in a table that has had none."""
+        return self.n_rows > 0 and record.line > self._last_line + 1 and not self._gaps
+
+    def _is_outside(self, record: Record, chosen: Sequence[str], valued: Sequence[bool]) -> bool:
+        regular = len(record.cells) == self.layout.width
+        if not any(valued):
+            if regular and all(is_missing(cell) or is_censored(cell) for cell in chosen):
+                return False
+            return not is_damaged_row(record.cells, self._keys)
+        # A labelled figure that is set apart is a footer.
+        in_place_of_value = record.cells.index(record.label) == min(self.layout.filled)
+        labelled = is_label(record.label) and (in_place_of_value or not regular)
+        return self._is_apart(record) and labelled and not all(valued)
+
+    def _check_width(self, record: Record) -> None:
+        """A row may lack or add trailing text. Any other difference could shift a number."""
+        layout, cells = self.layout, record.cells
+        strays = [k for k, cell in enumerate(cells) if k not in layout.numeric and is_number(cell)]
+        shifted = self.separator == SPACES and min(layout.filled) > 0
+        if strays or shifted or len(cells) <= max(layout.filled):
+            raise DataError(
+                f"this row has {plural(len(cells), 'field')} where the others have {layout.width}. "
+                "Look for a stray or lost separator, a decimal comma or a thousands separator, "
+                "and write NA for a missing value.",
+                f"{self.unit} {record.line}",
+            )
+
+    def _check_for_summaries(self) -> None:
+        """Refuse a late row labelled as a total, unless the label is one that the rows use."""
+        usual = self.layout.rows[0]
+        labels = () if self.request.keep_every_row else self.request.texts
+        for record in self._tail:
+            if not _SUMMARY.search(record.text):
+                continue
+            for k, cell in enumerate(record.cells):
+                repeated = sum(other.cells[k : k + 1] == [cell] for other in self._tail) > 1
+                in_use = cell in usual or (k in labels and repeated)
+                if _SUMMARY.fullmatch(cell.strip(" :")) and not in_use:
+                    raise DataError(
+                        f"this row is labelled {cell.strip()!r}, so it may be a summary and not a "
+                        "point. Remove it, or change its label.",
+                        f"{self.unit} {record.line}",
+                    )

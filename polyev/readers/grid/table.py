@@ -1,0 +1,84 @@
+"""The table in a sheet of cells, whether that is a text file or a workbook's."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Iterator
+
+import numpy as np
+
+from polyev.base.arrays import Floats
+from polyev.readers.grid.layout import find_layout
+from polyev.readers.grid.marks import DecimalMarkError, has_decimal_comma
+from polyev.readers.grid.records import Record
+from polyev.readers.grid.rows import RowReader
+from polyev.readers.table import Cells, Request, Wanted
+
+
+class Grid(ABC):
+    """A sheet of cells that can be read from its top any number of times."""
+
+    separator: str
+    unit: str
+    sheet: str | None = None
+
+    @abstractmethod
+    def records(self) -> Iterator[Record]:
+        """Every record."""
+
+    def feed(self, rows: RowReader) -> None:
+        """Give `rows` every record."""
+        rows.add_records(self.records())
+
+
+class GridTable:
+    """The one block of numbers in a grid, with its header."""
+
+    ordered, from_matlab = True, False
+
+    def __init__(self, grid: Grid, wanted: Wanted) -> None:
+        self._grid, self.unit, self.sheet = grid, grid.unit, grid.sheet
+        self.layout = find_layout(grid.records(), grid.separator, grid.unit, wanted)
+        self.columns = self.layout.columns
+
+    def read(self, request: Request) -> Cells:
+        """The columns asked for.
+
+        The first rows nearly always settle the decimal mark. If they do not, or a later row is at
+        odds with them, it is settled from all the rows and the table is read again.
+        """
+        try:
+            comma = self._decimal_comma(self.layout.rows, request)
+            cells = self._read_rows(request, comma)
+            if comma is not None or not any(
+                _has_fractions(cells.numbers[k]) for k in request.numbers
+            ):
+                return cells
+        except DecimalMarkError:
+            pass
+        rows = (
+            r.cells for r in self._grid.records() if r.line >= self.layout.start and not r.comment
+        )
+        return self._read_rows(request, self._decimal_comma(rows, request))
+
+    def coefficients_beside(self, y: int, used: Collection[int]) -> None:
+        """None, since a sheet holds one table."""
+
+    def _decimal_comma(self, rows: Iterable[list[str]], request: Request) -> bool | None:
+        width = self.layout.width
+        columns = [k for k in request.numbers if k < width]
+        cells = ([row[k] for k in columns] for row in rows if len(row) == width)
+        return has_decimal_comma(cells, self._grid.separator)
+
+    def _read_rows(self, request: Request, comma: bool | None) -> Cells:
+        layout = self.layout
+        if request.keep_every_row:
+            # Under the header, a label with a digit in it marks a sample and not a row of units.
+            samples = [r.line for r in layout.skipped if any(map(str.isdigit, r.cells[0]))]
+            layout = layout._replace(start=min(samples, default=layout.start))
+        rows = RowReader(layout, self._grid.separator, self.unit, request, comma)
+        self._grid.feed(rows)
+        return rows.finish()
+
+
+def _has_fractions(values: Floats, block: int = 2**16) -> bool:
+    parts = (values[start : start + block] for start in range(0, len(values), block))
+    return any((np.floor(part) < part).any() for part in parts)

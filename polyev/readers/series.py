@@ -1,0 +1,268 @@
+"""Makes one dataset for each y and each group, from the rows that the user chose."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from polyev.base.arrays import Flags, Floats, Integers
+from polyev.base.errors import DataError, Notice, OptionError, listing
+from polyev.data.dataset import Dataset, RowChoice, Source, make_dataset
+from polyev.readers.cells import why_not_a_number
+from polyev.readers.columns.labels import group_rows, matching_labels
+from polyev.readers.columns.missing import blank_stated_values, find_nines
+from polyev.readers.columns.roles import Roles, grouping_column, unused_columns
+from polyev.readers.columns.totals import find_second_block, find_total
+from polyev.readers.columns.x_column import XColumn
+from polyev.readers.table import Request, Table
+
+# As a missing value, this says that codes such as -999 are numbers.
+NO_CODES = "none"
+# The rows of one series. None stands for all of them, so that a large table is not copied.
+Rows = Integers | None
+
+
+class SeriesReader:
+    """Reads the columns that have roles, and cuts them into datasets.
+
+    Attributes
+    ----------
+    failures
+        The label of each series that could not make a dataset, with the reason.
+    """
+
+    def __init__(
+        self,
+        table: Table,
+        roles: Roles,
+        source: Source,
+        missing: Sequence[str],
+        date_format: str | None,
+        time_unit: str | None,
+    ) -> None:
+        self.failures: list[tuple[str | None, DataError]] = []
+        self._roles, self._names = roles, [column.name for column in table.columns]
+        self._finds_codes = NO_CODES not in missing
+        x_column = XColumn(table, roles.x, roles.clock, date_format)
+        request = x_column.add_to(_request(roles, source.choice))
+        self._cells = cells = table.read(request)
+        if stated := [value for value in missing if value != NO_CODES]:
+            blank_stated_values(cells, stated, request.dates)
+        self._dates = x_column.dates(cells)
+        if self._dates is not None:
+            cells.numbers[roles.x], cells.faults[roles.x] = self._dates[:2]
+        elif time_unit is not None:
+            raise OptionError(f"--time-unit is for dates, and {self._names[roles.x]} is numbers.")
+        self._source = self._describe(table, source)
+        self._chosen = self._choose_rows(source.choice)
+        if self._dates is not None:
+            self._count_from_first_date(time_unit)
+        self._groups = self._split_into_groups()
+
+    def datasets(self, y: int) -> Iterator[Dataset]:
+        """The dataset of each group, for one y."""
+        if self._chosen is not None or self._roles.by is not None:
+            self._check_for_total(y, None)
+        for group, rows in self._groups.items():
+            parts = [group, self._names[y] if len(self._roles.ys) > 1 else None]
+            label = ", ".join(part for part in parts if part is not None) or None
+            try:
+                yield self._dataset(y, rows, replace(self._source, series=label, group=group))
+            except DataError as error:
+                self.failures.append((label, error))
+
+    def _describe(self, table: Table, source: Source) -> Source:
+        roles, columns = self._roles, table.columns
+        unused = unused_columns(columns, roles)
+        hint = grouping_column(columns, unused, self._cells.tail) if roles.by is None else None
+        return replace(
+            source,
+            x=self._names[roles.x],
+            x_sigma=source.x_sigma if roles.x_error is None else self._names[roles.x_error],
+            unit=table.unit,
+            sheet=table.sheet,
+            line_numbers=self._cells.line_numbers,
+            by=None if roles.by is None else self._names[roles.by],
+            unused=tuple(columns[k].path for k in unused),
+            could_group_by=None if hint is None else columns[hint].path,
+        )
+
+    def _choose_rows(self, choice: RowChoice) -> Flags | None:
+        if choice == RowChoice():
+            return None
+        chosen = np.ones(self._cells.n_rows, bool)
+        for column in set(self._roles.where):
+            pairs = zip(self._roles.where, choice.where, strict=True)
+            chosen &= self._holding(column, [value for k, (_, value) in pairs if k == column])
+        if choice.exclude:
+            chosen &= ~self._on_lines(choice.exclude)
+        if choice.x_range is not None:
+            chosen &= ~self._outside(*choice.x_range)
+        if not chosen.any():
+            raise DataError("no row is left by --where, --x-range and --exclude. Widen the choice.")
+        return chosen
+
+    def _holding(self, column: int, values: list[str]) -> Flags:
+        groups = group_rows(self._cells.texts[column])
+        holding = np.zeros(self._cells.n_rows, bool)
+        for value in values:
+            labels = matching_labels(list(groups), value)
+            if not labels:
+                raise DataError(
+                    f"no row has {value!r} as its {self._names[column]}, which holds "
+                    f"{listing(list(filter(None, groups)), 20)}. Give --where one of those."
+                )
+            for label in labels:
+                holding[groups[label]] = True
+        return holding
+
+    def _on_lines(self, lines: Sequence[int]) -> Flags:
+        source, all_lines = self._source, self._source.lines(np.arange(self._cells.n_rows))
+        for line in lines:
+            if not all_lines[0] <= line <= all_lines[-1] or line not in all_lines:
+                raise DataError(
+                    f"--exclude {line} names no point. The points run from {source.place(0)} to "
+                    f"{source.place(len(all_lines) - 1)}. Give the {source.unit} of one of them."
+                )
+        return np.isin(all_lines, lines)
+
+    def _outside(self, low: float | str, high: float | str) -> Flags:
+        """The rows outside a range. A missing x is not, so that its row is reported."""
+        from polyev.data.dates import period, x_value
+
+        if self._dates is None:
+            first, last = x_value(self._source, low), x_value(self._source, high)
+            self._source = replace(
+                self._source, choice=self._source.choice._replace(x_range=(first, last))
+            )
+        else:
+            date_format = self._dates.date_format
+            first, last = period(low, date_format)[0], period(high, date_format)[1]
+        if first > last:
+            raise OptionError(f"--x-range {low} {high} runs backwards. Give the lower end first.")
+        x = self._cells.numbers[self._roles.x]
+        return (x < first) | (x > last)
+
+    def _count_from_first_date(self, time_unit: str | None) -> None:
+        """Turn dates into x. Every series shares one origin and unit, so that they compare."""
+        from polyev.data.dates import date_axis
+
+        assert self._dates is not None
+        moments, _, utc, date_format = self._dates
+        chosen = moments if self._chosen is None else moments[self._chosen]
+        if not np.isnan(chosen).all():
+            axis = date_axis(chosen, time_unit, utc, date_format)
+            self._cells.numbers[self._roles.x] = axis.elapsed(moments)
+            self._source = replace(self._source, dates=axis)
+
+    def _split_into_groups(self) -> dict[str | None, Rows]:
+        chosen, by = self._chosen, self._roles.by
+        if by is None:
+            return {None: None if chosen is None else np.flatnonzero(chosen)}
+        groups: dict[str | None, Rows] = {}
+        for label, all_rows in group_rows(self._cells.texts[by]).items():
+            rows = all_rows if chosen is None else all_rows[chosen[all_rows]]
+            if label and len(rows):
+                groups[label] = rows
+            elif len(rows):
+                raise DataError(
+                    f"this row has no {self._names[by]}, so its group is unknown. Write the "
+                    "label in every row, unmerging any merged cells, or use --exclude.",
+                    self._source.place(rows[0]),
+                )
+        return groups
+
+    def _dataset(self, y: int, rows: Rows, source: Source) -> Dataset:
+        roles, y_error = self._roles, self._roles.ys[y]
+        notices = list(source.notices)
+        values = {
+            k: self._values(k, rows, notices)
+            for k in dict.fromkeys((roles.x, y, y_error, roles.x_error))
+            if k is not None
+        }
+        self._check_for_total(y, rows)
+        self._check_for_blocks(values[roles.x], rows)
+        source = replace(
+            source,
+            y=self._names[y],
+            sigma=source.sigma if y_error is None else self._names[y_error],
+            line_numbers=source.line_numbers if rows is None else source.line_numbers.subset(rows),
+            notices=tuple(notices),
+        )
+        sigma, x_sigma = (None if k is None else values[k] for k in (y_error, roles.x_error))
+        return make_dataset(values[roles.x], values[y], sigma, source, x_sigma)
+
+    def _values(self, column: int, rows: Rows, notices: list[Notice]) -> Floats:
+        """One column of one series, with its faults refused and its codes made missing."""
+        values, name = self._cells.numbers[column], self._names[column]
+        if rows is not None and len(values) == self._cells.n_rows:
+            values = values[rows]
+        if faults := self._cells.faults[column]:
+            gaps = np.flatnonzero(np.isnan(values))
+            for row in (gaps if rows is None else rows[gaps]).tolist():
+                if row in faults:
+                    raise DataError(self._why(faults[row], column), self._source.place(row))
+        if self._finds_codes:
+            codes, doubtful = find_nines(values)
+            if codes:
+                values = np.where(np.isin(values, codes), np.nan, values)
+                notices.append(Notice("missing_codes", {"column": name, "values": codes}))
+            if doubtful:
+                notices.append(
+                    Notice("possible_missing_code", {"column": name, "value": doubtful[0]})
+                )
+        return values
+
+    def _why(self, text: str, column: int) -> str:
+        if self._dates is not None and column == self._roles.x:
+            from polyev.readers.columns.dates import why_not_a_date
+
+            return why_not_a_date(text, self._names[column])
+        remedy = "Correct it, or leave it empty or name it with --missing to drop the row."
+        return why_not_a_number(text, self._names[column], remedy)
+
+    def _gaps_within(self, rows: Rows) -> Integers:
+        """The positions among these rows that follow an empty line or a comment."""
+        gaps = self._cells.gaps
+        if rows is None or not len(gaps):
+            return gaps
+        return np.flatnonzero(np.diff(np.searchsorted(gaps, rows, side="right"))) + 1
+
+    def _check_for_total(self, y: int, rows: Rows) -> None:
+        if self._dates is not None or self._source.unit not in ("line", "row"):
+            return
+        which = slice(None) if rows is None else rows
+        numbers = self._cells.numbers
+        found = find_total(
+            numbers[self._roles.x][which], numbers[y][which], self._gaps_within(rows)
+        )
+        if found is None:
+            return
+        row = found if rows is None else int(rows[found])
+        if self._chosen is None or self._chosen[row]:
+            raise DataError(
+                "this row holds the sums or the means of the rows above, so it may not be a point. "
+                f"Give --exclude {self._source.lines(row)}, or move it up if it is one.",
+                self._source.place(row),
+            )
+
+    def _check_for_blocks(self, x: Floats, rows: Rows) -> None:
+        found = find_second_block(x, self._gaps_within(rows))
+        if found is not None:
+            raise DataError(
+                f"{self._source.x} starts over after a gap, so this may be a second dataset. "
+                "Close the gap if the rows belong together. If not, put each block in a file of "
+                "its own, or label the blocks in a column and give --by.",
+                self._source.place(found if rows is None else rows[found]),
+            )
+
+
+def _request(roles: Roles, choice: RowChoice) -> Request:
+    """Every column but x."""
+    errors = [k for k in (*roles.ys.values(), roles.x_error) if k is not None]
+    return Request(
+        numbers=list(dict.fromkeys([*roles.ys, *errors])),
+        texts=[k for k in dict.fromkeys([roles.by, *roles.where]) if k is not None],
+        errors=errors,
+        exclude=frozenset(choice.exclude),
+    )

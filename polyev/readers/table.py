@@ -1,0 +1,174 @@
+"""The typed table that every format gives, and what may be asked of it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from enum import Enum
+from typing import NamedTuple, Protocol
+
+from polyev.base.arrays import Floats, Integers
+from polyev.base.errors import listing
+from polyev.data.lines import LineNumbers
+from polyev.readers.cells import is_clock, is_date, is_missing, resembles_number
+
+# How many rows at the top, and at the bottom, stand for a column before it is read.
+SAMPLE_ROWS, TAIL_ROWS = 200, 12
+
+
+class Kind(Enum):
+    """What a column holds. `OTHER` is a matrix, a lone value or an object."""
+
+    NUMBER = "number"
+    DATE = "date"
+    CLOCK = "time of day"
+    TEXT = "text"
+    EMPTY = "empty"
+    OTHER = "other"
+
+
+class Column(NamedTuple):
+    """A column or a variable.
+
+    Attributes
+    ----------
+    sample
+        The text of its first cells.
+    scope
+        The path of the struct that holds it, ending in a dot, or empty.
+    remark
+        What keeps it from being read, for the message that lists the columns.
+    named
+        Whether the name is the file's own, and not one like ``column 2``.
+    has_rows
+        Whether it has a value for each row, as a setting or a set of coefficients has not.
+    n_items
+        Its length, if it is a variable. The columns of a sheet all have the same.
+    """
+
+    name: str
+    kind: Kind
+    sample: Sequence[str] = ()
+    scope: str = ""
+    remark: str = ""
+    named: bool = True
+    has_rows: bool = True
+    n_items: int | None = None
+
+    @property
+    def path(self) -> str:
+        return self.scope + self.name
+
+
+class Wanted(NamedTuple):
+    """The user's choice of columns, by name or by number from 1. An error may be ``none``."""
+
+    x: str | None = None
+    ys: tuple[str, ...] = ()
+    y_error: str | None = None
+    x_error: str | None = None
+    by: str | None = None
+    where: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> list[str]:
+        """The names that a header would have to hold."""
+        return [name for name in (self.x or "x", *(self.ys or ["y"])) if not name.isdecimal()]
+
+
+class Request(NamedTuple):
+    """The columns to read, by index.
+
+    Attributes
+    ----------
+    dates
+        A column of dates, which is read as text unless `iso` lets the table parse it.
+    iso
+        Whether those dates are written as ISO's are, so that a table may give microseconds.
+    errors
+        Those of `numbers` that are error bars, which may be one value for all rows.
+    exclude
+        Lines whose content does not matter. Each still gives a row.
+    keep_every_row
+        Whether a line that touches the rows is one of them even if it has no number.
+    """
+
+    numbers: Sequence[int]
+    texts: Sequence[int] = ()
+    dates: int | None = None
+    iso: bool = False
+    errors: Sequence[int] = ()
+    exclude: frozenset[int] = frozenset()
+    keep_every_row: bool = False
+
+
+class Cells(NamedTuple):
+    """The columns that were read, by index.
+
+    Attributes
+    ----------
+    numbers
+        NaN marks a missing value or a fault.
+    faults
+        For each column of numbers, the text that was no number, by row. A fault is refused only
+        if its row is used.
+    gaps
+        The rows that follow an empty line or a comment.
+    tail
+        The text of each column's last cells.
+    """
+
+    numbers: dict[int, Floats]
+    texts: dict[int, list[str]]
+    faults: dict[int, dict[int, str]]
+    n_rows: int
+    line_numbers: LineNumbers
+    gaps: Integers
+    tail: Mapping[int, Sequence[str]]
+
+
+class Table(Protocol):
+    """Typed columns, of which only those asked for are read.
+
+    Attributes
+    ----------
+    unit
+        What the place of a row is called: line, row, record or element.
+    sheet
+        The name of the sheet, in a workbook.
+    ordered
+        Whether the columns stand in a sequence that their owner chose.
+    from_matlab
+        Whether they are the variables of a MAT file.
+    """
+
+    columns: list[Column]
+    unit: str
+    sheet: str | None
+    ordered: bool
+    from_matlab: bool
+
+    def read(self, request: Request) -> Cells:
+        """The columns asked for."""
+
+    def coefficients_beside(self, y: int, used: Collection[int]) -> list[list[Floats]] | None:
+        """The ways to read any coefficients that the file holds for one y."""
+
+
+def kind_of(sample: Sequence[str]) -> Kind:
+    """What a column with these cells holds. One number is enough, so that typos are refused."""
+    filled = [cell for cell in dict.fromkeys(sample[:50]) if not is_missing(cell)]
+    if not filled:
+        return kind_of(sample[50:]) if sample[50:] else Kind.EMPTY
+    if 2 * sum(map(is_date, filled)) >= len(filled):
+        return Kind.DATE
+    if 2 * sum(map(is_clock, filled)) >= len(filled):
+        return Kind.CLOCK
+    return Kind.NUMBER if any(map(resembles_number, filled)) else Kind.TEXT
+
+
+def describe(columns: Sequence[Column]) -> str:
+    """The columns, listed for a message."""
+    names = []
+    for column in columns:
+        remark = "empty" if column.kind is Kind.EMPTY else column.remark
+        if column.named or column.kind is not Kind.EMPTY:
+            names.append(f"{column.path} ({remark})" if remark else column.path)
+    return listing(names, most=30) or "no columns"

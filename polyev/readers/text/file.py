@@ -1,0 +1,160 @@
+"""A text file as a grid, read a chunk at a time."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import TextIO
+
+from polyev.base.errors import DataError
+from polyev.base.progress import advance
+from polyev.data.dataset import check_row_count
+from polyev.readers.cells import is_number
+from polyev.readers.grid.layout import HEAD, MOST_COMMENTS
+from polyev.readers.grid.records import COMMENT_MARKS, Record, is_blank, is_comment
+from polyev.readers.grid.rows import RowReader
+from polyev.readers.grid.table import Grid
+from polyev.readers.table import TAIL_ROWS
+from polyev.readers.text.dialect import (
+    find_separator,
+    split,
+    split_quoted,
+    without_trailing_comment,
+)
+
+FIRST_CHUNK, CHUNK = 2**16, 2**21
+LONGEST_LINE = 2**21
+# In a smaller file, importing Arrow would take longer than it saves.
+BULK_BYTES = 2**21
+FILLER = " \t\n,;"
+
+
+class TextGrid(Grid):
+    """The records of a text file of `size` bytes."""
+
+    unit = "line"
+
+    def __init__(self, text: TextIO, size: int) -> None:
+        self._text, self._size = text, size
+        self._n_lines = 0
+        self._rewind()
+        _check_is_text(text.read(4096))
+        self._rewind()
+        lines = (line for chunk in self._chunks() for line in chunk.split("\n") if line)
+        plain = (line for line in islice(lines, MOST_COMMENTS) if not _starts_as_comment(line))
+        self.separator = find_separator(list(islice(plain, HEAD)))
+
+    def records(self) -> Iterator[Record]:
+        """Every record, from the top."""
+        self._rewind()
+        for chunk in self._chunks():
+            yield from self._split(chunk)
+
+    def feed(self, rows: RowReader) -> None:
+        """Give `rows` every record. In a large file, chunks of plain rows are parsed in bulk."""
+        self._rewind()
+        done, held_back = 0, ""
+        while chunk := self._read_chunk(CHUNK if done else FIRST_CHUNK):
+            done += len(chunk)
+            if _is_filler(chunk) and '"' not in held_back:
+                rows.add_records(self._split(held_back))
+                self._n_lines += chunk.count("\n")
+                held_back = ""
+            elif rows.n_rows and self._size > BULK_BYTES:
+                held_back = self._feed_in_bulk(rows, held_back + chunk)
+            else:
+                rows.add_records(self._split(chunk))
+            check_row_count(rows.n_rows, "the table")
+            if self._size > BULK_BYTES:
+                advance("Reading", done / self._size)
+        rows.add_records(self._split(held_back))
+
+    def _feed_in_bulk(self, rows: RowReader, chunk: str) -> str:
+        """Add a chunk, and return its last lines unread, since they may be totals or a footer."""
+        from polyev.readers.text.bulk import add_chunk
+
+        cut = len(chunk.rstrip(FILLER))
+        for _ in range(TAIL_ROWS):
+            cut = max(chunk.rfind("\n", 0, cut), 0)
+        if cut and (n_lines := add_chunk(rows, chunk[: cut + 1], self._n_lines + 1)):
+            self._n_lines += n_lines
+            return chunk[cut + 1 :]
+        rows.add_records(self._split(chunk))
+        return ""
+
+    def _rewind(self) -> None:
+        self._text.seek(0)
+        self._n_lines = 0
+
+    def _chunks(self) -> Iterator[str]:
+        while chunk := self._read_chunk(FIRST_CHUNK):
+            if _is_filler(chunk):
+                self._n_lines += chunk.count("\n")
+            else:
+                yield chunk
+
+    def _read_chunk(self, size: int) -> str:
+        """About this many characters, ending in a newline."""
+        chunk = self._text.read(size)
+        if chunk and not chunk.endswith("\n"):
+            rest = self._text.readline(LONGEST_LINE)
+            if len(rest) == LONGEST_LINE:
+                raise DataError("a line is millions of characters long. Put each point on its own.")
+            chunk += rest if rest.endswith("\n") else rest + "\n"
+        return chunk
+
+    def _split(self, chunk: str) -> Iterator[Record]:
+        """The records that start in a chunk. A quoted cell may take lines from beyond it."""
+        separator, lines = self.separator, iter(chunk.split("\n")[:-1])
+        for text in lines:
+            self._n_lines += 1
+            first_line, plain = self._n_lines, text[:1].isalnum()
+            if not text or (not plain and is_blank(text)):
+                continue
+            cells = split(text, separator)
+            comment = not plain and is_comment(text, cells, separator)
+            if not comment and cells[-1].endswith("\n"):
+                cells = self._split_over_lines(text, lines)
+            if not comment and "#" in text:
+                cells = without_trailing_comment(cells, separator)
+            yield Record(first_line, self._n_lines, text, cells, comment)
+
+    def _split_over_lines(self, first: str, lines: Iterator[str]) -> list[str]:
+        """The cells of a record whose first line leaves a quote open."""
+        place, taken = f"line {self._n_lines}", []
+
+        def following() -> Iterator[str]:
+            for line in chain(lines, iter(lambda: self._text.readline(LONGEST_LINE), "")):
+                taken.append(line.removesuffix("\n"))
+                yield taken[-1]
+
+        try:
+            cells = split_quoted(chain([first], following()), self.separator, strict=True)
+        except csv.Error:
+            cause = "a quote opens here and is not closed at the end of a cell. Close or remove it."
+            raise DataError(cause, place) from None
+        # Two ditto marks would make one cell of all the rows between them.
+        opening, closing = split(first, self.separator), split(taken[-1], self.separator)
+        if opening[-1] == "\n" and len(closing) >= len(opening) and any(map(is_number, closing)):
+            cause = "a lone quote here would swallow the rows below it. Write the cell out in full."
+            raise DataError(cause, place)
+        self._n_lines += len(taken)
+        return cells
+
+
+def _is_filler(chunk: str) -> bool:
+    return not chunk[:100].strip(FILLER) and (chunk.isspace() or not chunk.strip(FILLER))
+
+
+def _starts_as_comment(line: str) -> bool:
+    """Whether a line has a comment's mark, and not a label such as #4."""
+    return line.lstrip().startswith(COMMENT_MARKS) and not re.match(r"#\d+[,;\t ]", line)
+
+
+def _check_is_text(head: str) -> None:
+    """Refuse binary data. NULs alone are allowed, since instruments pad names with them."""
+    if re.search(r"(?:[^\0]\0){4}", head) or len(re.findall(r"[\1-\7]", head)) > len(head) / 100:
+        raise DataError(
+            "this is damaged, or is not text, or is UTF-16 with no byte-order mark. "
+            "Export it as CSV in UTF-8."
+        )

@@ -1,0 +1,1 @@
+"""Workbooks (xlsx, xls and ods) as a sheet of cells."""

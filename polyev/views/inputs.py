@@ -1,0 +1,122 @@
+"""What was read, in words and as JSON: the heading of every output, and the readers' warnings."""
+
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from polyev.base.errors import listing, plural
+from polyev.data.dataset import Dataset, Source
+from polyev.readers.opening import display_name
+
+Facts = Mapping[str, Any]
+
+
+def _places(unit: str, lines: Sequence[int]) -> str:
+    return f"{unit} {lines[0]}" if len(lines) == 1 else f"{unit}s {listing(lines)}"
+
+
+def _rows_dropped(facts: Facts) -> str:
+    rows, places = plural(len(facts["lines"]), "row"), _places(facts["unit"], facts["lines"])
+    return f"Dropped {rows} with a missing value: {places}."
+
+
+def _columns_by_position(facts: Facts) -> str:
+    return (
+        f"Nothing is named x or y, so {facts['x']} is taken as x and {facts['y']} as y. "
+        "Give --x and --y to be sure."
+    )
+
+
+def _missing_codes(facts: Facts) -> str:
+    values = listing([f"{value:.7g}" for value in facts["values"]])
+    return (
+        f"Took {values} in {facts['column']} to mean a missing value. "
+        "Give --missing none if it is a measurement."
+    )
+
+
+def _possible_missing_code(facts: Facts) -> str:
+    value = f"{facts['value']:.7g}"
+    return (
+        f"The lowest {facts['column']}, {value}, was fitted as a measurement. "
+        f"Give --missing {value} if it means a missing value."
+    )
+
+
+def _series_skipped(facts: Facts) -> str:
+    place = f"{facts['place']}: " if facts["place"] else ""
+    return f"The series {facts['series']} was not fitted: {place}{facts['cause']}"
+
+
+INPUT_WARNINGS: dict[str, Callable[[Facts], str]] = {
+    "rows_dropped": _rows_dropped,
+    "columns_by_position": _columns_by_position,
+    "missing_codes": _missing_codes,
+    "possible_missing_code": _possible_missing_code,
+    "series_skipped": _series_skipped,
+}
+
+
+def input_json(data: Dataset) -> dict[str, Any]:
+    """The ``input`` object of every command's JSON."""
+    source, choice, dates = data.source, data.source.choice, data.source.dates
+    return {
+        "path": source.path,
+        "x": source.x,
+        "y": source.y,
+        "y_error": source.sigma if isinstance(data.sigma, np.ndarray) else None,
+        "n_points": data.n_points,
+        "dropped_lines": list(source.dropped_lines),
+        "x_error": None if data.x_sigma is None else source.x_sigma,
+        "x_origin": None if dates is None else dates.to_text(0),
+        "x_unit": None if dates is None else dates.unit,
+        "sheet": source.sheet,
+        "series": source.series,
+        "by": source.by,
+        "group": source.group,
+        "unused_columns": list(source.unused),
+        "where": [{"column": column, "value": value} for column, value in choice.where],
+        "x_range": None if choice.x_range is None else list(choice.x_range),
+        "excluded_lines": list(choice.exclude),
+    }
+
+
+def heading_lines(data: Dataset) -> list[str]:
+    """What was fitted, and then whatever applies of dates, chosen rows and unused columns."""
+    source = data.source
+    names = [display_name(source.path) if source.path else "data"]
+    if source.sheet is not None:
+        names.append(f"sheet {source.sheet}")
+    if source.group is not None:
+        names.append(f"{source.by} {source.group}")
+    points = plural(data.n_points, "point")
+    lines = [f"{', '.join(names)}: {points}, {source.y} against {source.x}"]
+    if source.dates is not None:
+        lines.append(f"Dates: x is {source.dates.unit} since {source.dates.to_text(0)}")
+    if choices := _row_choices(source):
+        lines.append(f"Rows: {'; '.join(choices)}")
+    if source.unused:
+        lines.append(f"Unused columns: {listing(source.unused, 12)}")
+    if source.could_group_by is not None:
+        option = f"--by {shlex.quote(source.could_group_by)}"
+        lines.append(
+            f"{source.could_group_by} splits the rows into groups. Give {option} to fit each."
+        )
+    return lines
+
+
+def _row_choices(source: Source) -> list[str]:
+    values: dict[str, list[str]] = {}
+    for column, value in source.choice.where:
+        values.setdefault(column, []).append(value)
+    choices = [f"{column} is {' or '.join(either)}" for column, either in values.items()]
+    if source.choice.x_range is not None:
+        low, high = (
+            end if isinstance(end, str) else f"{end:.15g}" for end in source.choice.x_range
+        )
+        choices.append(f"{source.x} from {low} to {high}")
+    if source.choice.exclude:
+        choices.append(f"without {_places(source.unit, source.choice.exclude)}")
+    return choices
