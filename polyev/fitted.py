@@ -8,19 +8,21 @@ from numpy.typing import ArrayLike
 
 from polyev.base.arrays import Flags, Floats
 from polyev.base.errors import DataError, Notice
-from polyev.base.limits import LEVEL
-from polyev.data.dataset import Dataset
-from polyev.data.transform import Scale, in_logs
+from polyev.base.limits import LEVEL, MAX_DEGREE
+from polyev.data.dataset import Dataset, rows_to_fit
+from polyev.data.dates import x_value
+from polyev.data.transform import LN10, Scale, in_logs
 from polyev.inference.candidates import Candidate, Regression, Weights, probabilities
 from polyev.inference.degrees import asked_degrees
 from polyev.inference.model import Model, resolve_model
 from polyev.inference.noise_check import check_noise, require_level
-from polyev.inference.options import Options, check_level, finite_values
+from polyev.inference.noise_found import NoiseFound, noise_found
+from polyev.inference.options import Options, check_count, check_level, finite_values
 from polyev.inference.weighing import weigh, weigh_one
 from polyev.noise.base import Setting, batch
 from polyev.noise.plain import Plain
 from polyev.prediction.inverse import Inverse, Inverter, Solution
-from polyev.prediction.predictor import Predictor, curve, reading
+from polyev.prediction.predictor import Predictor, curve, reading, slope, slope_of_antilog
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +57,26 @@ class Prediction:
     curve_lower: Floats
     curve_upper: Floats
     extrapolated: Flags
+
+
+@dataclass(frozen=True, eq=False)
+class Slope:
+    """The rate of change of y with x, from `Fit.slope`. Every attribute has shape (count,).
+
+    Attributes
+    ----------
+    slope, slope_lower, slope_upper
+        The central value and its interval, in the original units. Among dates it is per time unit.
+
+    Examples
+    --------
+    >>> polyev.fit(polyev.load("data/calibration.csv")).slope(0).slope.round(3).tolist()
+    [0.031]
+    """
+
+    slope: Floats
+    slope_lower: Floats
+    slope_upper: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +133,21 @@ class Fit:
         return dict(zip(self.degrees, shares.tolist(), strict=True))
 
     @cached_property
+    def noise(self) -> NoiseFound:
+        """The noise found: its `kinds`, `probabilities`, `stray_lines` and `description`."""
+        return noise_found(self.weights, self.points, self.x_scale, self.y_scale)
+
+    @property
+    def x_scale(self) -> Scale:
+        """Whether x is fitted in logs."""
+        return Scale(self.options.log_x, "x")
+
+    @property
+    def y_scale(self) -> Scale:
+        """Whether y is fitted in logs."""
+        return Scale(self.options.log_y, "y")
+
+    @cached_property
     def best(self) -> Candidate:
         """The best degree, under its most probable setting."""
         _ = self.best_degree  # may be refused
@@ -119,7 +156,8 @@ class Fit:
     @cached_property
     def predictor(self) -> Predictor:
         """The mixture of the candidates."""
-        return Predictor(self.weights.candidates, self.best)
+        ends = float(self.points.x.min()), float(self.points.x.max())
+        return Predictor(self.weights.candidates, self.best, ends)
 
     def predict(self, x: ArrayLike, level: float = LEVEL) -> Prediction:
         """Predict the curve, and a new reading, at some x.
@@ -127,7 +165,8 @@ class Fit:
         Parameters
         ----------
         x : float or (count,)
-            Where to predict.
+            Where to predict. If x is dates, text and datetimes are dates, and numbers are times
+            since the first date, as in ``data.x``.
         level
             The probability that an interval holds.
 
@@ -142,16 +181,57 @@ class Fit:
         [0.737, 1.354]
         """
         check_level(level)
-        at, predictor = finite_values(x, "--at"), self.predictor
-        mean, sd, lower, upper = predictor.band(reading, at, level)
-        if not (finite := np.isfinite(mean) & np.isfinite(sd)).all():
+        at, predictor, y_scale = x_values(self.data, x), self.predictor, self.y_scale
+        fitted_x = self.x_scale.forward(at, "--at")
+        mean, sd, lower, upper = predictor.band(reading, fitted_x, level)
+        if not (finite := np.isfinite(y_scale.back(mean)) & np.isfinite(sd)).all():
             raise self._refusal(
                 f"the prediction at x = {at[finite.argmin()]:g} is too large for a float. "
                 "Ask for an x nearer the data."
             )
-        _, curve_sd, curve_lower, curve_upper = predictor.band(curve, at, level)
-        outside = (at < predictor.basis.low) | (at > predictor.basis.high)
-        return Prediction(at, mean, sd, lower, upper, curve_sd, curve_lower, curve_upper, outside)
+        middle, curve_sd, curve_lower, curve_upper = predictor.band(curve, fitted_x, level)
+        low, high = self.x_range
+        return Prediction(
+            at,
+            y_scale.back(mean),
+            y_scale.back_sd(mean, sd),
+            y_scale.back(lower),
+            y_scale.back(upper),
+            y_scale.back_sd(middle, curve_sd),
+            y_scale.back(curve_lower),
+            y_scale.back(curve_upper),
+            extrapolated=(at < low) | (at > high),
+        )
+
+    @cached_property
+    def x_range(self) -> tuple[float, float]:
+        """The lowest and the highest x of the data."""
+        return float(self.data.x.min()), float(self.data.x.max())
+
+    def slope(self, x: ArrayLike, level: float = LEVEL) -> Slope:
+        """Give the rate of change of y with x.
+
+        Parameters
+        ----------
+        x, level
+            As for `predict`.
+
+        Returns
+        -------
+        Slope
+
+        Examples
+        --------
+        >>> rate = polyev.fit(polyev.load("data/calibration.csv")).slope([0, 40])
+        >>> rate.slope_upper.round(3).tolist()
+        [0.031, 0.024]
+        """
+        check_level(level)
+        at = x_values(self.data, x)
+        quantity = slope_of_antilog if self.y_scale.log else slope
+        probabilities = [0.5, (1 - level) / 2, (1 + level) / 2]
+        found = self.predictor.quantiles(quantity, self.x_scale.forward(at, "--at"), probabilities)
+        return Slope(*(found / (at * LN10) if self.x_scale.log else found))
 
     def invert(self, y: ArrayLike, level: float = LEVEL) -> tuple[Inverse, ...]:
         """Find the x of some readings.
@@ -179,29 +259,44 @@ class Fit:
         check_level(level)
         readings = finite_values(y, "--invert")
         inverter = Inverter(self.predictor, reading, level)
-        roots = inverter.solve(readings)
-        ends = (np.where(np.isinf(end), np.array(None), end) for end in (roots.lower, roots.upper))
-        columns = (roots.x, *ends, roots.extrapolated, roots.turning_point)
+        targets = self.y_scale.forward(readings, "--invert")
+        roots, back = inverter.solve(targets), self.x_scale.back
+        ends = (np.where(np.isinf(e), np.array(None), back(e)) for e in (roots.lower, roots.upper))
+        columns = (back(roots.x), *ends, roots.extrapolated, roots.turning_point)
         solutions: list[list[Solution]] = [[] for _ in readings]
         for index, *row in zip(roots.reading, *(c.tolist() for c in columns), strict=True):
             solutions[index].append(Solution(*row))
         centre = "mean" if len(self.predictor.candidates) == 1 else "median"
         found = []
-        for value, own in zip(readings.tolist(), solutions, strict=True):
-            missed = not inverter.flat and all(solution.extrapolated for solution in own)
-            found.append(
-                Inverse(value, tuple(own), inverter.closest(value) if missed else None, centre)
-            )
+        for value, target, own in zip(readings.tolist(), targets, solutions, strict=True):
+            closest = None
+            if not inverter.flat and all(solution.extrapolated for solution in own):
+                near_x, near_y = inverter.closest(target)
+                closest = back(near_x).item(), self.y_scale.back(near_y).item()
+            found.append(Inverse(value, tuple(own), closest, centre))
         return tuple(found)
+
+    def with_degree(self, degree: int | None) -> "Fit":
+        """The same data and options with the degree fixed; this fit itself for None."""
+        return self if degree in (None, self.degree) else fit_data(self.data, self.options, degree)
 
     def _refusal(self, cause: str) -> DataError:
         return DataError(cause, path=self.data.source.path)
 
 
+def x_values(data: Dataset, values: ArrayLike, option: str = "--at") -> Floats:
+    """Numbers as they are, and text or datetimes as the x that they stand for."""
+    if np.asarray(values).dtype.kind in "biuf":
+        return finite_values(values, option)
+    items = values if isinstance(values, list | tuple) else np.ravel(values)
+    read = (x if isinstance(x, int | float) else x_value(data.source, str(x)) for x in items)
+    return finite_values(list(read), option)
+
+
 def fit_data(data: Dataset, options: Options, degree: int | None = None) -> Fit:
     """Resolve the model, and weigh the noise and the degrees under it."""
-    if options.sigma is not None:
-        data = data.without_error_bars or data
+    check_count("--degree", degree, 0, MAX_DEGREE)
+    data = rows_to_fit(data, sigma_given=options.sigma is not None)
     points = data if options.sigma is None else replace(data, sigma=float(options.sigma))
     points = in_logs(points, Scale(options.log_x, "x"), Scale(options.log_y, "y"))
     model = resolve_model(points, options)

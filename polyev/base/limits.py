@@ -13,3 +13,4 @@ MAX_MAGNITUDE = 1e70
 EXERCISE_SIGMA = 5.0
 LEVEL = 0.95
 CURVES = 10
+LANGUAGES = ("c", "python", "excel")

@@ -2,7 +2,10 @@
 
 from polyev.base.errors import Notice
 from polyev.checks.residuals import FitCheck
+from polyev.checks.shapes import find_shapes
 from polyev.fitted import Fit
+from polyev.noise import load_kind
+from polyev.noise.base import Stage
 from polyev.numerics.integral import TOLERANCE
 from polyev.numerics.tails import chi2_is_large
 
@@ -10,16 +13,16 @@ from polyev.numerics.tails import chi2_is_large
 HIGH_DEGREE = 6
 
 
-def find_warnings(fit: Fit, check: FitCheck) -> tuple[Notice, ...]:
-    """Every warning about a fit, given the check of its best degree."""
-    found = list(fit.notices)
+def find_warnings(fit: Fit, check: FitCheck, shown: Fit | None = None) -> tuple[Notice, ...]:
+    """Every warning about a fit. `check` is of the curve of `shown`, by default the same fit."""
+    found, shown = list(fit.notices), shown or fit
     if fit.degree is None:
         found += _integrals(fit)
     if check.exact:
         found.append(Notice("exact_fit", {"degree": check.degree}))
-    elif fit.degree is None:
-        found += _range(fit)
-    return (*found, *_residuals(fit, check), *_prior(fit, check))
+    elif shown.degree is None:
+        found += _range(fit, explained=bool(shapes := find_shapes(fit))) + shapes
+    return (*found, *_residuals(shown, check), *_prior(shown, check))
 
 
 def _integrals(fit: Fit) -> list[Notice]:
@@ -30,15 +33,15 @@ def _integrals(fit: Fit) -> list[Notice]:
     return [Notice("integral_not_converged", {"degrees": short, "error": float(errors.max())})]
 
 
-def _range(fit: Fit) -> list[Notice]:
-    """Where the best degree lies in the range."""
+def _range(fit: Fit, explained: bool) -> list[Notice]:
+    """Where the best degree lies in the range. A high one may be `explained` by another shape."""
     best, ceiling, found = fit.best_degree, fit.weights.ceiling, []
     if best == fit.degrees[-1]:
         supplied = best == max(fit.data.coefficients, default=None)
         reason = ceiling.reason if best >= ceiling.degree and not ceiling.open else None
         facts = {"degree": best, "supplied": supplied, "reason": reason}
         found.append(Notice("best_at_max_degree", facts))
-    if best >= HIGH_DEGREE:
+    if best >= HIGH_DEGREE and not explained:
         found.append(Notice("high_degree", {"degree": best}))
     return found
 
@@ -53,9 +56,14 @@ def _residuals(fit: Fit, check: FitCheck) -> list[Notice]:
             "chi2_per_dof": check.chi2_per_dof if misfit else None,
         }
         found.append(Notice("poor_fit", facts))
-    if len(check.outliers):
-        lines = source.lines(check.outliers).tolist()
-        found.append(Notice("outliers", {"degree": check.degree, "lines": lines}))
+    # Where strays were weighed, a far point has been allowed for as much as it deserves.
+    if len(check.outliers) and not any(
+        load_kind(name).stage == Stage.ROWS for name in fit.model.kinds
+    ):
+        rows = fit.best.regression.dataset_rows(check.outliers)
+        found.append(
+            Notice("outliers", {"degree": check.degree, "lines": source.lines(rows).tolist()})
+        )
     return found
 
 

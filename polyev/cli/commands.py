@@ -1,11 +1,11 @@
-"""The four commands: their arguments and their help."""
+"""The five commands: their arguments and their help."""
 
 from typing import Any
 
 import click
 
 from polyev import __version__
-from polyev.base.limits import CURVES, LEVEL
+from polyev.base.limits import CURVES, LANGUAGES
 from polyev.cli import options
 
 
@@ -17,13 +17,13 @@ def polyev() -> None:
       polyev evidence data.csv
       polyev evidence INPUT.mat -N 500
 
-    Find which polynomial degree your x, y data support, and what it predicts. Inputs are MAT,
-    CSV or JSON files, or - for standard input.
+    Find which polynomial degree your x, y data support, and what it predicts. Inputs are text
+    tables, workbooks, JSON or MAT files, or - for standard input.
     """
 
 
 def _run(inputs: tuple[str, ...], settings: dict[str, Any]) -> None:
-    from polyev.cli.job import run_job
+    from polyev.cli.runner import run_job
 
     context = click.get_current_context()
     context.exit(run_job(context, inputs, settings))
@@ -47,6 +47,10 @@ def loglik(inputs: tuple[str, ...], **settings: Any) -> None:
 @polyev.command(short_help="Which degree do the data support?")
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=options.INPUT)
 @options.n_draws
+@options.shown_degree
+@click.option(
+    "--export", type=click.Choice(LANGUAGES), help="Print the curve as code, and nothing else."
+)
 @options.shared
 @options.plotting
 def evidence(inputs: tuple[str, ...], **settings: Any) -> None:
@@ -54,28 +58,30 @@ def evidence(inputs: tuple[str, ...], **settings: Any) -> None:
     Examples:
       polyev evidence data.csv
       polyev evidence INPUT.mat -N 500
+      polyev evidence sensor.csv --degree 5 --export c
 
-    Print and plot the evidence and the probability of each degree, and the best degree's equation.
+    Print and plot the probability of each degree, the noise that was found, and the best curve.
     """
     _run(inputs, settings)
 
 
 @polyev.command(short_help="What do the data predict, and how surely?")
 @click.argument("source", metavar="INPUT", type=options.INPUT)
-@click.option("--degree", type=int, help="Use this degree alone.  [default: average over all]")
-@click.option("--at", type=float, multiple=True, metavar="X", help="Predict here. Repeatable.")
+@options.used_degree
+@click.option("--at", multiple=True, metavar="X", help="Predict at this x or date. Repeatable.")
+@click.option("--at-file", type=options.INPUT, metavar="FILE", help="Predict at each x in a table.")
 @click.option(
     "--grid",
-    type=(float, float, int),
+    type=(str, str, int),
     metavar="LO HI COUNT",
     help="Predict on this grid.  [default: a little past the data]",
 )
 @click.option(
     "--invert", type=float, multiple=True, metavar="Y", help="Find the x of a reading. Repeatable."
 )
-@click.option(
-    "--level", type=float, default=LEVEL, show_default=True, help="The intervals' probability."
-)
+@click.option("--slope", is_flag=True, help="Show the rate of change of y, with its interval.")
+@options.level
+@options.as_csv
 @click.option(
     "--draws", type=int, default=CURVES, show_default=True, help="How many posterior curves."
 )
@@ -84,11 +90,30 @@ def evidence(inputs: tuple[str, ...], **settings: Any) -> None:
 def predictive(source: str, **settings: Any) -> None:
     """\b
     Examples:
-      polyev predictive data.csv --at 2030
+      polyev predictive data.csv --at 2030 --slope
       polyev predictive calibration.csv --invert 1.25
 
-    Predict new readings with their intervals, or read the curve backwards, and plot the plug-in
-    fit beside the posterior predictive.
+    Predict new readings with their intervals, give the rate of change, or read the curve backwards.
+    """
+    _run((source,), settings)
+
+
+@polyev.command(short_help="Which x gave each of these readings?")
+@click.argument("source", metavar="STANDARDS", type=options.INPUT)
+@click.argument("readings", required=False, type=options.INPUT)
+@options.used_degree
+@click.option("--sample", metavar="COLUMN", help="Average the readings that share this name.")
+@options.level
+@options.as_csv
+@options.shared
+@options.plotting
+def calibrate(source: str, **settings: Any) -> None:
+    """\b
+    Example:
+      polyev calibrate standards.csv unknowns.csv --sample sample
+
+    Fit the standards. Give the recovery of each, the decision, detection and quantification
+    limits, and the x of every reading with its interval.
     """
     _run((source,), settings)
 
@@ -96,6 +121,7 @@ def predictive(source: str, **settings: Any) -> None:
 @polyev.command(short_help="Write the whole analysis as HTML and Markdown.")
 @click.argument("source", metavar="INPUT", type=options.INPUT)
 @options.n_draws
+@options.shown_degree
 @click.option(
     "-o",
     "--output",

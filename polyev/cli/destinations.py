@@ -1,11 +1,13 @@
-"""Where a command's figures and report go. All of it is checked before any work is done."""
+"""Where a command's figures and report go. What can be checked is, before any work is done."""
 
+import re
 import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from polyev.base.errors import OptionError
+from polyev.data.dataset import Dataset
 from polyev.readers.opening import STDIN
 
 STDOUT = Path("-")
@@ -23,18 +25,18 @@ def figure_format(target: Path) -> str:
 
 
 def figure_targets(
-    command: str, inputs: Sequence[str], plot: str | None, no_plot: bool, as_json: bool
+    command: str, inputs: Sequence[str], plot: str | None, no_plot: bool, for_a_program: bool
 ) -> dict[str, Path]:
     """The figure to save for each input that gets one."""
     if plot is None:
-        quiet = no_plot or as_json or len(inputs) > 1
+        quiet = no_plot or for_a_program or len(inputs) > 1
         return {} if quiet else {inputs[0]: Path("figures", f"{stem(inputs[0])}-{command}.png")}
     target = Path(plot)
     if no_plot:
         raise OptionError("--plot and --no-plot contradict each other. Drop one.")
     if figure_format(target) not in FORMATS:
         raise OptionError(f"--plot {plot} must end in .png, .svg or .pdf.")
-    if target == STDOUT and (as_json or len(inputs) > 1 or sys.stdout.isatty()):
+    if target == STDOUT and (for_a_program or len(inputs) > 1 or sys.stdout.isatty()):
         raise OptionError("--plot - sends one PNG down a pipe, in place of the table or JSON.")
     if len(inputs) == 1:
         return {inputs[0]: target}
@@ -43,3 +45,14 @@ def figure_targets(
     if count > 1:
         raise OptionError(f"{count} inputs would all be drawn to {shared}. Run them one by one.")
     return targets
+
+
+def series_names(series: Sequence[Dataset]) -> list[str]:
+    """A name for each series that is safe in a path, and distinct in any letter case."""
+    names: dict[str, str] = {}
+    for data in series:
+        name = re.sub(r"[^\w+-]+", "_", data.source.series or "")[:60] or "_"
+        while name.casefold() in names:
+            name += "_"
+        names[name.casefold()] = name
+    return list(names.values())

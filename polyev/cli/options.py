@@ -1,15 +1,17 @@
-"""The options that the commands share."""
+"""The options that several commands share. Those for reading a file are in `reading`."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
 
-from polyev.base.limits import EXERCISE_SIGMA, MAX_DEGREE
-from polyev.noise import KINDS
-from polyev.priors import PRIORS
+from polyev.base.limits import EXERCISE_SIGMA, LEVEL, MAX_DEGREE
+from polyev.cli.reading import reading_options
+from polyev.noise import AUTO, KINDS, PLAIN
+from polyev.priors import DEFAULT, PRIORS
 
 F = TypeVar("F", bound=Callable[..., Any])
+Decorator = Callable[[Any], Any]
 
 # Missing files are reported by the command, so that one does not stop the others.
 INPUT = click.Path(allow_dash=True, readable=False)
@@ -31,32 +33,29 @@ def _width(option: str, what: str) -> Callable[[F], F]:
     return click.option("--" + option.replace("_", "-"), type=float, help=text)
 
 
-shared: Callable[[Any], Any] = _together(
-    click.option("--x", metavar="COLUMN", help="The column of x: a name, or a number from 1."),
-    click.option("--y", metavar="COLUMN", help="The column of y."),
-    click.option("--y-error", metavar="COLUMN", help="The column of y's standard deviations."),
-    click.option(
-        "--coefficients", type=INPUT, metavar="FILE", help="One coefficient vector per degree."
-    ),
-    click.option("--ascending", is_flag=True, help="Coefficients start at the constant."),
-    click.option("--descending", is_flag=True, help="Coefficients start at the highest power."),
-    click.option(
-        "--prior",
-        type=click.Choice(list(PRIORS)),
-        help="[default: box with coefficients or -N, else cauchy]",
-    ),
+shared: Decorator = _together(
+    reading_options,
+    click.option("--origin", is_flag=True, help="Fit through (0, 0)."),
+    click.option("--log-x", is_flag=True, help="Fit in log10 of x. Answers stay in its own units."),
+    click.option("--log-y", is_flag=True, help="Fit in log10 of y. Answers stay in its own units."),
     click.option(
         "--noise",
         metavar="KINDS",
-        help=f"auto, or kinds with commas between: {', '.join(KINDS)}.  [default: auto under cauchy without --sigma, else plain]",
+        help=f"Assume these kinds of noise, with commas between them: {', '.join(KINDS)}.  "
+        f"[default: {AUTO} under {DEFAULT} without --sigma, else {PLAIN}]",
     ),
     click.option(
         "--sigma",
         type=float,
-        help="The standard deviation of the noise.  [default: the file's; else "
-        f"{EXERCISE_SIGMA:g} with coefficients; else unknown]",
+        help="The standard deviation of y.  [default: the file's; else "
+        f"{EXERCISE_SIGMA:g} for the exercise; else unknown]",
     ),
     click.option("--relative-errors", is_flag=True, help="Trust only the error bars' ratios."),
+    click.option(
+        "--prior",
+        type=click.Choice(list(PRIORS)),
+        help=f"[default: box with coefficients or -N, else {DEFAULT}]",
+    ),
     _width("half_width", "How far the prior reaches from each coefficient."),
     _width("alpha", "Ridge strength: coefficients have variance sigma^2/alpha."),
     _width("scale", "The width of the prior on an added term."),
@@ -66,10 +65,10 @@ shared: Callable[[Any], Any] = _together(
         help=f"The highest degree to try, up to {MAX_DEGREE}.  [default: 6, or two past the best]",
     ),
     click.option("--seed", type=int, default=0, show_default=True, help="Seeds every random draw."),
-    click.option("--json", "as_json", is_flag=True, help="Print one line of JSON per input."),
+    click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each fit."),
 )
 
-plotting: Callable[[Any], Any] = _together(
+plotting: Decorator = _together(
     click.option(
         "--plot",
         type=click.Path(allow_dash=True, readable=False),
@@ -78,10 +77,20 @@ plotting: Callable[[Any], Any] = _together(
     click.option("--no-plot", is_flag=True, help="Save no figure."),
 )
 
-n_draws: Callable[[Any], Any] = click.option(
+n_draws: Decorator = click.option(
     "-N",
     "--n-draws",
     type=int,
     metavar="DRAWS",
     help="Also estimate each evidence as the mean likelihood of this many prior draws.",
 )
+shown_degree: Decorator = click.option(
+    "--degree", type=int, help="Give this degree's curve.  [default: the best]"
+)
+used_degree: Decorator = click.option(
+    "--degree", type=int, help="Use this degree alone.  [default: average over all]"
+)
+level: Decorator = click.option(
+    "--level", type=float, default=LEVEL, show_default=True, help="The intervals' probability."
+)
+as_csv: Decorator = click.option("--csv", "as_csv", is_flag=True, help="Print the table as CSV.")

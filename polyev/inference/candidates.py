@@ -10,7 +10,7 @@ from polyev.base.arrays import Floats, Integers
 from polyev.base.errors import DataError
 from polyev.inference.degrees import Ceiling
 from polyev.inference.model import Model
-from polyev.noise.base import Setting
+from polyev.noise.base import Sample, Setting
 from polyev.numerics.factorisation import Factorisation, factorise
 from polyev.priors.base import Prior
 from polyev.priors.posterior import Posterior
@@ -96,6 +96,8 @@ class Weights:
         for the noise or for the range has given them already.
     kind_probabilities
         For each kind of noise that was weighed, the probability that it is present.
+    sample
+        The rows on which they were weighed.
     """
 
     regressions: Sequence[Regression]
@@ -104,6 +106,7 @@ class Weights:
     scores: tuple[Floats, Floats] | None = None
     kind_probabilities: Mapping[str, float] = field(default_factory=dict)
     rival: Rival | None = None
+    sample: Sample | None = None
 
     @cached_property
     def table(self) -> tuple[Floats, Floats]:
@@ -163,6 +166,12 @@ class Weights:
             return self.regressions[0]
         return self.regression(self.best_degree)
 
+    def least_squares(self, degrees: Sequence[int]) -> list[tuple[Factorisation, Sequence[int]]]:
+        """The refined factorisations of the most probable setting, and the degrees of each."""
+        if self.leading.only_top:
+            return [(self.regression(d).factorisation.refined(d), [d]) for d in degrees]
+        return [(self.leading.factorisation.refined(degrees[-1]), degrees)]
+
     @cached_property
     def candidates(self) -> tuple[Candidate, ...]:
         """The candidates that predictions mix. Each degree's are thinned, and keep its weight."""
@@ -183,8 +192,8 @@ class Weights:
 
     @cached_property
     def stray_rows(self) -> Integers:
-        """The dataset's rows that are more likely stray than not, ascending."""
-        shares = probabilities(self.table[0]).sum(axis=1) if len(self.regressions) > 1 else [1.0]
+        """The dataset's rows that are more likely stray than not, under the best degree."""
+        shares = self.given(self.best_degree) if len(self.regressions) > 1 else np.ones(1)
         rows = [r.dataset_rows(r.setting.stray_rows) for r in self.regressions]
         odds = np.bincount(np.concatenate(rows), np.repeat(shares, list(map(len, rows))))
         return np.flatnonzero(odds > 0.5)

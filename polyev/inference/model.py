@@ -100,7 +100,8 @@ def resolve_model(data: Dataset, options: Options) -> Model:
     kinds = tuple(name for name in names if name != PLAIN)
     if kinds and entry.load().proper:
         raise OptionError(
-            f"the {prior} prior cannot weigh kinds of noise. Drop --noise, or give --prior {DEFAULT}."
+            f"the {prior} prior cannot weigh kinds of noise. "
+            f"Drop --noise, or give --prior {DEFAULT}."
         )
     if data.x_sigma is not None and (entry.load().proper or prescribed):
         what = f"--noise {prescribed.name}" if prescribed else f"the {prior} prior"

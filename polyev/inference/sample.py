@@ -37,7 +37,7 @@ def sample_rows(x: Floats, y: Floats) -> Integers:
     rows = np.flatnonzero(wanted[bins])
     rows = rows[np.lexsort((_scrambled(y[rows]), x[rows]))]
     rows = rows[ranks - np.cumsum(sizes * ~wanted)[holder]]
-    return rows[np.lexsort((y[rows], x[rows]))]
+    return np.asarray(rows[np.lexsort((y[rows], x[rows]))])
 
 
 def _scrambled(y: Floats) -> Integers:

@@ -52,7 +52,7 @@ def weigh(x: Floats, y: Floats, base: Plain, model: Model, asked: ranges.Asked) 
         weights = _on_all_rows(plain, base, chosen, asked)
         chances |= {name: 1.0 for name in weights.leading.setting.kinds if chances[name] < 0.5}
     rival = None if asked.degrees or not whole else _rival(search, weights)
-    return replace(weights, kind_probabilities=chances, rival=rival)
+    return replace(weights, kind_probabilities=chances, rival=rival, sample=search.sample)
 
 
 def weigh_one(regression: Regression, asked: ranges.Asked, in_doubt: bool = False) -> Weights:

@@ -68,14 +68,14 @@ class Sample:
     @cached_property
     def levels(self) -> Floats:
         """The distinct x."""
-        return self.x[np.append(True, self.x[1:] > self.x[:-1])]
+        return np.asarray(self.x[np.append(True, self.x[1:] > self.x[:-1])])
 
     @cached_property
     def autocorrelation(self) -> float:
         """That of neighbouring residuals of the best degree, as a z-score."""
         n, (q, y) = len(self.x), self.fit.orthonormal(slice(0, len(self.x)), self.degree)
         residuals = y - (q @ y) @ q
-        found = residuals[1:] @ residuals[:-1] / max(residuals @ residuals, 1e-300)
+        found = residuals[1:] @ residuals[:-1] / max(float(residuals @ residuals), 1e-300)
         expected = -np.sum(q[:, 1:] * q[:, :-1]) / self.fit.dof(self.degree)
         return float((found - expected) * np.sqrt(n))
 
@@ -91,7 +91,10 @@ class Findings:
     ends : (2,)
         The lowest and the highest x.
     sd, curve
-        A new reading's standard deviation, and the fitted curve, at any x.
+        A new reading's standard deviation, and the fitted curve, at any x. There is no curve where
+        it is not the signal itself but its log.
+    size
+        A standard deviation as text.
     over_stated
         The scale of the noise over the stated one, or None if none was stated.
     strays
@@ -102,7 +105,8 @@ class Findings:
     x_unit: str
     ends: Floats
     sd: Callable[[Floats], Floats]
-    curve: Callable[[Floats], Floats]
+    size: Callable[[float], str]
+    curve: Callable[[Floats], Floats] | None
     over_stated: float | None
     strays: tuple[str, int]
 
@@ -194,7 +198,7 @@ def batch(values: ArrayLike) -> Floats:
 def shared_out(weight: float, shares: ArrayLike) -> Floats:
     """The `log_weight` of a batch whose settings divide `weight` in these proportions."""
     column = batch(shares)
-    return np.log(column * (weight / column.sum()))
+    return batch(np.log(column * (weight / column.sum())))
 
 
 @dataclass(frozen=True, eq=False)

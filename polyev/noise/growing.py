@@ -88,7 +88,9 @@ class Growing(NoiseKind):
     def describe(self, found: Findings) -> str:
         first, last = found.sd(found.ends)
         verb = "grows" if last > first else "falls"
-        return f"Noise {verb} with {found.x_name}, from sd {first:.3g} to {last:.3g}."
+        return (
+            f"Noise {verb} with {found.x_name}, from sd {found.size(first)} to {found.size(last)}."
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,10 +119,11 @@ class Signal(Ramp):
         return super().shape(self.basis.evaluate(self.curve, inside))
 
     def describe(self, found: Findings) -> str:
-        sd = found.sd(np.linspace(*found.ends, 101))
+        sd = found.sd(np.linspace(found.ends[0], found.ends[1], 101))
+        least, most = found.size(sd.min()), found.size(sd.max())
         if self.rising.item():
-            return f"Noise grows with the signal, from sd {sd.min():.3g} to {sd.max():.3g}."
-        return f"Noise falls as the signal rises, from sd {sd.max():.3g} to {sd.min():.3g}."
+            return f"Noise grows with the signal, from sd {least} to {most}."
+        return f"Noise falls as the signal rises, from sd {most} to {least}."
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,9 +147,10 @@ class Dilution(Growing):
 
     def describe(self, found: Findings) -> str:
         top = found.ends[[np.abs(found.ends).argmax()]]
-        share = float(found.sd(top)[0] / max(abs(found.curve(top)[0]), 1e-300))
-        if share > 0.5:
+        signal = 0.0 if found.curve is None else abs(found.curve(top)[0])
+        if found.sd(top)[0] > signal / 2:
             return super().describe(found)
+        share = found.sd(top)[0] / signal
         where = "" if self.power.item() == 1 else " at the top"
         return f"Noise grows with {found.x_name}, about {100 * share:.2g}% of the signal{where}."
 

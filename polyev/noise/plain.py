@@ -43,7 +43,7 @@ class Plain(NoiseKind):
 
     def describe(self, found: Findings) -> str:
         if self.errors is None:
-            return f"Noise is equal and independent, with sd {found.sd(found.ends)[0]:.3g}."
+            return f"Noise is equal and independent, with sd {found.size(found.sd(found.ends)[0])}."
         if found.over_stated is None:
             return "Noise is independent, and in proportion to the error bars."
         return "Noise is independent, and as large as the error bars."

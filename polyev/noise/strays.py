@@ -44,7 +44,7 @@ class Strays(NoiseKind):
     @classmethod
     def settings(cls, sample: Sample, others: Setting) -> Sequence[NoiseKind]:
         n = len(sample.x)
-        most = min(sample.fit.supported, _highest_degree(np.array(n - 1)))
+        most = min(sample.fit.supported, int(_highest_degree(np.array(n - 1))))
         degrees = sorted({d for d in (*range(LOW_DEGREE + 1), sample.degree) if d <= most})
         if n < 5 or not degrees:
             return []

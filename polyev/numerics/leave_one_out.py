@@ -15,7 +15,8 @@ PINNED = 1e-6
 def leave_one_out(fit: Factorisation, top: int) -> Floats:
     """The mean of (weighted residual / (1 − leverage))², for degrees 0 to `top`.
 
-    Under correlated noise it leaves out one whitened row at a time. It is NaN where some point is needed to fit the degree at all.
+    Under correlated noise it leaves out one whitened row at a time.
+    It is NaN where some point is needed to fit the degree at all.
     """
 
     def squares(rows: slice) -> Floats:

@@ -75,7 +75,7 @@ class Inverter:
     def __init__(self, predictor: Predictor, quantity: Quantity, level: float) -> None:
         self.predictor, self.quantity, self.tail = predictor, quantity, (1 - level) / 2
         basis = predictor.basis
-        self.low, self.high = basis.low, basis.high
+        self.low, self.high = predictor.x_range
         self.flat = self.low == self.high or not any(
             candidate.posterior.rounded[0][1:].any() for candidate in predictor.candidates
         )
@@ -108,13 +108,16 @@ class Inverter:
         with np.errstate(over="ignore", invalid="ignore"):
             return curve(self.predictor.best, x).centre
 
-    def closest(self, y: float) -> tuple[float, float]:
+    def closest(self, y: float) -> tuple[Floats, Floats]:
         """The point of the central curve, within the data, that is nearest to `y`."""
         nearest = np.where(self.inside, np.abs(self.centres - y), np.inf).argmin()
-        return float(self.knots[nearest]), float(self.centres[nearest])
+        return self.knots[[nearest]], self.centres[[nearest]]
 
-    def solve(self, y: Floats) -> Roots:
-        """For each reading, every root within the data, or else the nearest one outside."""
+    def roots(self, y: Floats) -> tuple[Integers, Floats]:
+        """For each reading, every root within the data, or else the nearest one outside.
+
+        Returns the index of the reading that each root is for, and the root.
+        """
         asked = np.flatnonzero(np.isfinite(y) & (not self.flat))
         reading, x = self._roots(self.centre, self.centres, y, asked)
         # Far from the data the median can level off where the best curve does not.
@@ -122,8 +125,12 @@ class Inverter:
         more, beyond = self._roots(self._best_curve, self._best_curve(self.knots), y, left)
         reading, x = np.append(reading, more), np.append(x, beyond)
         sequence = np.argsort(reading, kind="stable")
-        reading, x = reading[sequence], x[sequence]
-        lower, upper = self._ends(x, y[reading])
+        return reading[sequence], x[sequence]
+
+    def solve(self, y: Floats) -> Roots:
+        """The roots, with their intervals."""
+        reading, x = self.roots(y)
+        lower, upper = self.ends(x, y[reading])
         left_end = np.maximum(lower, np.minimum(self.low, x))[:, None]
         right_end = np.minimum(upper, np.maximum(self.high, x))[:, None]
         turning = ((left_end <= self.turns) & (self.turns <= right_end)).any(axis=1)
@@ -158,7 +165,7 @@ class Inverter:
         x[crossing] = self._narrow(function, values, cells[crossing], y[reading[crossing]])
         return reading, x
 
-    def _ends(self, x: Floats, y: Floats) -> Floats:
+    def ends(self, x: Floats, y: Floats) -> Floats:
         """Where the interval stops holding each reading, to the left and the right of its root."""
         count = len(self.knots)
         misses = np.empty((2, len(x)), np.int64)

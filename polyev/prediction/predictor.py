@@ -9,6 +9,7 @@ import numpy as np
 
 from polyev.base.arrays import Floats
 from polyev.base.blocks import ROWS, map_blocks
+from polyev.data.transform import LN10
 from polyev.inference.candidates import Candidate
 from polyev.prediction.mixture import Mixture, standard_quantile
 from polyev.prediction.spline import interpolate
@@ -57,10 +58,25 @@ def curve(candidate: Candidate, x: Floats) -> Linear:
     return Linear(centre @ values, spread.T @ values)
 
 
-def reading(candidate: Candidate, x: Floats) -> Linear:
-    """A new reading."""
-    variance = candidate.posterior.sigma**2 * candidate.regression.setting.reading_variance(x)
-    return curve(candidate, x)._replace(noise_variance=variance)
+def reading(candidate: Candidate, x: Floats, n_readings: int = 1) -> Linear:
+    """A new reading, or the mean of several. It is a sound one, and independent of the old ones."""
+    shape = candidate.regression.setting.reading_variance(x, n_readings)
+    return curve(candidate, x)._replace(noise_variance=candidate.posterior.sigma**2 * shape)
+
+
+def slope(candidate: Candidate, x: Floats) -> Linear:
+    """The slope of the curve."""
+    centre, spread = candidate.posterior.rounded
+    slopes = candidate.posterior.basis.slopes(x, candidate.degree)
+    return Linear(centre @ slopes, spread.T @ slopes)
+
+
+def slope_of_antilog(candidate: Candidate, x: Floats) -> Linear:
+    """The slope of 10 to the power of the curve, to first order in the coefficients."""
+    level, rate = curve(candidate, x), slope(candidate, x)
+    factor = LN10 * 10.0**level.centre
+    loadings = rate.loadings + LN10 * rate.centre * level.loadings
+    return Linear(factor * rate.centre, factor * loadings)
 
 
 def _is_loose(candidate: Candidate) -> bool:
@@ -74,10 +90,15 @@ def _is_loose(candidate: Candidate) -> bool:
 
 
 class Predictor:
-    """A mixture of some candidates. `best` is the one that stands for it where one must."""
+    """A mixture of some candidates. `best` is the one that stands for it where one must.
 
-    def __init__(self, candidates: Sequence[Candidate], best: Candidate) -> None:
-        self.best, self.basis = best, best.posterior.basis
+    It works in x and y as they were fitted, and `x_range` is where the data lie.
+    """
+
+    def __init__(
+        self, candidates: Sequence[Candidate], best: Candidate, x_range: tuple[float, float]
+    ) -> None:
+        self.best, self.basis, self.x_range = best, best.posterior.basis, x_range
         self.candidates = [c for c in candidates if c.degree <= best.degree or not _is_loose(c)]
         self.shares = np.array([candidate.probability for candidate in self.candidates])
         self.shares /= self.shares.sum()

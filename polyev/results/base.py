@@ -6,6 +6,7 @@ from polyev.base.errors import Notice
 from polyev.data.dataset import Dataset
 from polyev.fitted import Fit
 from polyev.inference.model import Model
+from polyev.inference.noise_found import NoiseFound
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,3 +25,8 @@ class Result:
     def model(self) -> Model:
         """The prior and the noise level."""
         return self.fitted.model
+
+    @property
+    def noise(self) -> NoiseFound:
+        """The noise that was found."""
+        return self.fitted.noise

@@ -6,10 +6,10 @@ from decimal import Decimal
 
 import numpy as np
 
-from polyev.data.dataset import Dataset
+from polyev.base.arrays import Floats
+from polyev.fitted import Fit
 from polyev.numerics import exact
 from polyev.numerics.basis import Basis
-from polyev.priors.posterior import Posterior
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,28 @@ class Equation:
     plain: Expansion
     centred: Expansion | None
 
+    @property
+    def degree(self) -> int:
+        return len(self.plain.coefficients) - 1
+
+    @property
+    def coefficients(self) -> Floats:
+        """Of the powers of x, from the constant up."""
+        return np.array(self.plain.coefficients, np.float64)
+
+    @property
+    def standard_errors(self) -> Floats:
+        return np.array(self.plain.standard_errors, np.float64)
+
+    @property
+    def centre(self) -> float | None:
+        return None if self.centred is None else float(self.centred.origin)
+
+    @property
+    def centred_coefficients(self) -> Floats | None:
+        """Of the powers of (x − centre)."""
+        return None if self.centred is None else np.array(self.centred.coefficients, np.float64)
+
 
 def curve_slack(error: float, size: float) -> float:
     """How far rounding may move a curve: 1% of its standard error, or 13 digits if it is exact."""
@@ -46,20 +68,22 @@ def curve_slack(error: float, size: float) -> float:
 def round_centre(basis: Basis) -> Decimal | None:
     """A round number near the middle of the data, if the data are far from zero."""
     span = basis.high - basis.low
-    if not 0 < span < min(abs(basis.low), abs(basis.high)):
+    if basis.origin or not 0 < span < min(abs(basis.low), abs(basis.high)):
         return None
     with exact.precision(40):
         unit = Decimal(1).scaleb(math.floor(math.log10(span / 3)))
         return Decimal(basis.low + span / 2).quantize(unit)
 
 
-def equation_of(posterior: Posterior, data: Dataset) -> Equation:
-    """The equation of the posterior mean."""
+def equation_of(fit: Fit) -> Equation:
+    """The posterior mean of the best degree, under its most probable setting."""
+    posterior, data = fit.best.posterior, fit.points
     basis, degree = posterior.basis, posterior.degree
     x = data.x[:: 1 + data.n_points // 1000]
     values = basis.values(x, degree)
     centre, spread = posterior.rounded
-    error = float(np.linalg.norm(spread.T @ values, axis=0).min()) or posterior.sigma
+    errors = np.linalg.norm(spread.T @ values, axis=0)
+    error = float(errors[errors > 0].min()) if errors.any() else posterior.sigma
     size = float(np.abs(centre @ values).max())
     tolerance = curve_slack(error, size) / (degree + 1)
 

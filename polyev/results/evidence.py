@@ -44,6 +44,9 @@ class Evidence(Result):
         A row for each degree: ascending, and best first.
     best_degree, sampled_best_degree
         The winner by evidence, and by the N-draw estimate if there is one.
+    fit
+        The best or the given degree's curve: `degree`, `coefficients`, `standard_errors`, `centre`
+        and `centred_coefficients`.
 
     Examples
     --------
@@ -54,6 +57,8 @@ class Evidence(Result):
 
     degrees: tuple[DegreeEvidence, ...]
     n_draws: int | None
+    # The fit that the curve is read from, which has the degree fixed if one was given.
+    shown: Fit = field(repr=False)
     check: FitCheck = field(repr=False)
 
     @property
@@ -72,21 +77,22 @@ class Evidence(Result):
         return max(scores, key=scores.__getitem__, default=None)
 
     @cached_property
-    def equation(self) -> Equation:
-        """The posterior mean curve of the best degree."""
-        return equation_of(self.fitted.best.posterior, self.data)
+    def fit(self) -> Equation:
+        return equation_of(self.shown)
 
 
-def weigh_degrees(fit: Fit) -> Evidence:
-    """Tabulate every degree of the fit."""
+def weigh_degrees(fit: Fit, shown: Fit) -> Evidence:
+    """Tabulate every degree of the fit, and check the curve of `shown`."""
     regression, n_draws = fit.best.regression, fit.options.n_draws
     values, errors = fit.weights.log_evidence, fit.weights.table[1]
+    if not fit.model.absolute:
+        values = values - values[0]
     sampled: list[Sampled | None] = [None] * len(fit.degrees)
     if n_draws is not None:
         assert isinstance(regression.prior, DrawablePrior)
         sampled = [*sample_evidence(regression.prior, fit.degrees, n_draws)]
     columns = values.tolist(), errors.tolist(), (values - values.max()).tolist()
     rows = zip(fit.degrees, *columns, fit.probabilities.values(), sampled, strict=True)
-    check = check_fit(regression.factorisation, fit.best_degree)
+    check = check_fit(shown.best.regression.factorisation, shown.best_degree)
     table = tuple(DegreeEvidence(*row) for row in rows)
-    return Evidence(fit, find_warnings(fit, check), table, n_draws, check)
+    return Evidence(fit, find_warnings(fit, check, shown), table, n_draws, shown, check)

@@ -1,21 +1,26 @@
 """The likelihood of one curve per degree: the supplied coefficients, else least squares."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 
 import numpy as np
 
 from polyev.base.arrays import Decimals, Floats
+from polyev.base.blocks import map_blocks
 from polyev.base.errors import DataError
 from polyev.fitted import Fit
 from polyev.numerics import exact
+from polyev.numerics.basis import Basis
 from polyev.numerics.factorisation import Factorisation
 from polyev.numerics.leave_one_out import leave_one_out
 from polyev.results.base import Result
 from polyev.results.equation import curve_slack, round_centre
+
+# Coefficients in a basis.
+Curve = tuple[Basis, Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +35,8 @@ class DegreeFit:
         Of the powers of (x − centre), where the result has a centre.
     rss, loo_mse
         In units of the error bars where there are any, so that `rss` is χ².
+    largest_residual
+        The furthest that the curve lies from a point, in the units of y.
     exact
         Whether the curve passes through every point, to rounding error.
 
@@ -43,6 +50,7 @@ class DegreeFit:
     aic: float
     bic: float
     exact: bool
+    largest_residual: float
     standard_errors: Floats | None = None
     centred_coefficients: Floats | None = None
     loo_mse: float | None = None
@@ -70,6 +78,7 @@ class Loglik(Result):
 
     degrees: tuple[DegreeFit, ...]
     centre: float | None
+    curves: Mapping[int, Curve] = field(repr=False)
 
     @property
     def supplied(self) -> bool:
@@ -85,30 +94,62 @@ class Loglik(Result):
     def best_degree(self) -> int:
         return self.best.degree
 
+    def curve(self, degree: int, x: Floats) -> Floats:
+        """One degree's curve at some x, in the original units."""
+        basis, coefficients = self.curves[degree]
+        fitted_x = self.fitted.x_scale.forward(x, "x")
+        return self.fitted.y_scale.back(basis.evaluate(coefficients, fitted_x))
+
     @cached_property
     def _size(self) -> float:
-        return float(np.abs(self.data.y).max())
+        return float(np.abs(self.fitted.points.y).max())
 
     def slack(self, row: DegreeFit) -> float:
         """How far rounding a row's coefficients may move its curve."""
-        noise, n = self.model.noise, self.data.n_points
-        error = (noise.sigma or noise.unit * math.sqrt(row.rss / n)) / math.sqrt(n)
+        fit = self.fitted.weights.leading.factorisation
+        error = fit.sigma or self.model.noise.unit * math.sqrt(row.rss / fit.n_points)
+        error /= math.sqrt(fit.n_points) * np.max(fit.whitening.weights_of(slice(None)))
         return curve_slack(error, self._size)
 
 
 def score_degrees(fit: Fit) -> Loglik:
-    """Score one curve for each degree of the fit."""
-    refined, unit = fit.weights.leading.factorisation.refined(fit.degrees[-1]), fit.model.noise.unit
-    if fit.data.coefficients:
-        return Loglik(fit, fit.notices, tuple(_supplied(refined, fit, unit)), None)
-    centre = round_centre(refined.basis)
-    rows = tuple(_least_squares(refined, fit.degrees, centre, unit))
-    return Loglik(fit, fit.notices, rows, None if centre is None else float(centre))
+    """Score one curve for each degree of the fit, under its most probable noise setting."""
+    groups, supplied = fit.weights.least_squares(fit.degrees), fit.data.coefficients
+    centre = None if supplied else round_centre(groups[0][0].basis)
+    rows: list[DegreeFit] = []
+    curves: dict[int, Curve] = {}
+    for refined, degrees in groups:
+        matrix = np.zeros((len(degrees), degrees[-1] + 1))
+        for row, degree in zip(matrix, degrees, strict=True):
+            if supplied:
+                row[: degree + 1] = exact.floats(refined.basis.from_coefficients(supplied[degree]))
+            else:
+                row[: degree + 1] = refined.curve(degree)
+            curves[degree] = refined.basis, row[: degree + 1]
+        largest = dict(zip(degrees, _largest_residuals(fit, refined.basis, matrix), strict=True))
+        if supplied:
+            rows += _supplied(refined, supplied, largest, fit.model.noise.unit)
+        else:
+            rows += _least_squares(refined, centre, largest, fit.model.noise.unit)
+    return Loglik(fit, fit.notices, tuple(rows), None if centre is None else float(centre), curves)
 
 
-def _supplied(refined: Factorisation, fit: Fit, unit: float) -> Iterator[DegreeFit]:
-    for degree in fit.degrees:
-        coefficients = fit.data.coefficients[degree]
+def _largest_residuals(fit: Fit, basis: Basis, curves: Floats) -> list[float]:
+    def largest(rows: slice) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            gaps = fit.y_scale.back(curves @ basis.values(fit.points.x[rows], curves.shape[1] - 1))
+            gaps -= fit.data.y[rows]
+        return np.asarray(np.abs(gaps, out=gaps).max(axis=1))
+
+    blocks = map_blocks(largest, fit.data.n_points, "Measuring residuals")
+    return list(np.max(list(blocks), axis=0).tolist())
+
+
+def _supplied(
+    refined: Factorisation, supplied: Mapping[int, Floats], largest: dict[int, float], unit: float
+) -> Iterator[DegreeFit]:
+    for degree in largest:
+        coefficients = supplied[degree]
         rss = refined.rss_of(refined.basis.from_coefficients(coefficients))
         scores = refined.criteria(degree, rss)
         if not math.isfinite(scores[0]):
@@ -116,13 +157,14 @@ def _supplied(refined: Factorisation, fit: Fit, unit: float) -> Iterator[DegreeF
                 f"the curve of degree {degree} is so far from the data that its log-likelihood is "
                 "too large for a float. Check its coefficients."
             )
-        yield DegreeFit(degree, coefficients, rss / unit**2, *scores, refined.is_rounding(rss))
+        is_exact = refined.is_rounding(rss)
+        yield DegreeFit(degree, coefficients, rss / unit**2, *scores, is_exact, largest[degree])
 
 
 def _least_squares(
-    fit: Factorisation, degrees: Sequence[int], centre: Decimal | None, unit: float
+    fit: Factorisation, centre: Decimal | None, largest: dict[int, float], unit: float
 ) -> Iterator[DegreeFit]:
-    top = degrees[-1]
+    top = max(largest)
     with exact.precision(fit.basis.digits(top)):
         upper, target, _ = fit.system(top)
         inverse = exact.invert_upper(upper)
@@ -135,7 +177,7 @@ def _least_squares(
             terms = fit.basis.to_powers(top, centre) @ inverse
             centred = exact.floats(np.cumsum(terms * target, axis=1))
     loo = leave_one_out(fit, top) / unit**2
-    for degree in degrees:
+    for degree in largest:
         rss, dof, size = float(fit.rss[degree]), fit.dof(degree), degree + 1
         sigma = fit.sigma or (math.sqrt(rss / dof) if dof else None)
         yield DegreeFit(
@@ -144,6 +186,7 @@ def _least_squares(
             rss / unit**2,
             *fit.criteria(degree, rss),
             fit.is_rounding(rss),
+            largest[degree],
             standard_errors=None if sigma is None else _sds(sigma, variances[:size, degree]),
             centred_coefficients=None if centred is None else centred[:size, degree],
             loo_mse=float(loo[degree]) if math.isfinite(loo[degree]) else None,

@@ -1,15 +1,15 @@
 """The result of `polyev predictive`: the plug-in beside the posterior predictive."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from polyev.base.arrays import Floats
-from polyev.checks.residuals import check_fit
+from polyev.checks.residuals import FitCheck, check_fit
 from polyev.checks.warnings import find_warnings
-from polyev.fitted import Fit, Prediction
+from polyev.fitted import Fit, Prediction, Slope
 from polyev.numerics import exact
 from polyev.prediction.inverse import Inverse
 from polyev.priors.base import CURVES
@@ -23,8 +23,8 @@ FIGURE_POINTS = 241
 
 
 @dataclass(frozen=True, eq=False)
-class Points(Prediction):
-    """A `Prediction`, with the plug-in and some curves from the posterior.
+class Points(Slope, Prediction):
+    """A `Prediction` and a `Slope`, with the plug-in and some curves from the posterior.
 
     Attributes
     ----------
@@ -60,6 +60,7 @@ class Predictive(Result):
 
     query: Query
     inverse: tuple[Inverse, ...]
+    check: FitCheck = field(repr=False)
 
     @property
     def degree(self) -> int | None:
@@ -79,11 +80,11 @@ class Predictive(Result):
         if len(self.query.at):
             return self._predict(self.query.at)
         if self.query.grid:
-            return self._predict(np.linspace(*self.query.grid))
-        basis, x = self.fitted.predictor.basis, np.linspace(*self._default_range, GRID)
-        if basis.low < basis.high:
+            return self._predict(self._spaced(*self.query.grid))
+        (low, high), x = self.fitted.x_range, self._spaced(*self._default_range, GRID)
+        if low < high:
             steps = round((GRID - 1) * MARGIN / (1 + 2 * MARGIN))
-            x[[steps, -1 - steps]] = basis.low, basis.high
+            x[[steps, -1 - steps]] = low, high
         return self._predict(x)
 
     @cached_property
@@ -95,28 +96,40 @@ class Predictive(Result):
             asked += self._default_range
         if not asked and len(self.points.x) in range(FIGURE_POINTS // 3, FIGURE_POINTS):
             return self.points
-        return self._predict(np.linspace(min([low, *asked]), max([high, *asked]), FIGURE_POINTS))
+        return self._predict(self._spaced(min([low, *asked]), max([high, *asked]), FIGURE_POINTS))
+
+    def _spaced(self, low: float, high: float, count: int) -> Floats:
+        """Evenly spaced in x as it is fitted."""
+        self.fitted.x_scale.forward(np.array([low]), "--grid")
+        return (np.geomspace if self.fitted.x_scale.log else np.linspace)(low, high, count)
 
     @property
     def _default_range(self) -> tuple[float, float]:
-        low, high = self.fitted.predictor.basis.low, self.fitted.predictor.basis.high
+        low, high = self.fitted.predictor.x_range
         margin = MARGIN * (high - low or abs(high) or 1.0)
-        return low - margin, high + margin
+        low, high = self.fitted.x_scale.back(np.array([low - margin, high + margin])).tolist()
+        return low, high
 
-    def _predict(self, x: Floats) -> Points:
-        fit = self.fitted
-        prediction = fit.predict(x, self.query.level)
+    def _predict(self, at: Floats) -> Points:
+        fit, level, x = self.fitted, self.query.level, self.fitted.x_scale.forward(at, "--at")
         regression, degree = fit.best.regression, fit.best_degree
         factorisation = regression.factorisation.refined_if_small(degree)
         plugin, dof = fit.best.posterior.centre, factorisation.dof(degree)
         if degree in fit.data.coefficients:
             plugin = factorisation.basis.from_coefficients(fit.data.coefficients[degree])
         variance = factorisation.rss_of(plugin) / dof if dof > 0 else math.nan
+        prediction = fit.predict(at, level)
+        plugin_mean = factorisation.basis.evaluate(exact.floats(plugin), x)
+        plugin_sd = np.sqrt(np.full(len(x), variance) * regression.setting.reading_variance(x))
+        draws = np.empty((0, len(x)))
+        if self.query.draws:
+            draws = fit.predictor.draw(x, self.query.draws, regression.prior.generator(CURVES))
         return Points(
             **vars(prediction),
-            plugin_mean=factorisation.basis.evaluate(exact.floats(plugin), x),
-            plugin_sd=np.sqrt(np.full(len(x), variance) * regression.setting.reading_variance(x)),
-            draws=fit.predictor.draw(x, self.query.draws, regression.prior.generator(CURVES)),
+            **vars(fit.slope(at, level)),
+            plugin_mean=fit.y_scale.back(plugin_mean),
+            plugin_sd=fit.y_scale.back_sd(plugin_mean, plugin_sd),
+            draws=fit.y_scale.back(draws),
         )
 
 
@@ -124,4 +137,4 @@ def predict(fit: Fit, query: Query) -> Predictive:
     """Answer a query with the fit's one degree, or with its average over degrees."""
     check = check_fit(fit.best.regression.factorisation, fit.best_degree)
     inverse = fit.invert(query.invert, query.level) if len(query.invert) else ()
-    return Predictive(fit, find_warnings(fit, check), query, inverse)
+    return Predictive(fit, find_warnings(fit, check), query, inverse, check)

@@ -2,7 +2,7 @@
 
 import re
 
-from polyev.data.dataset import Source
+from polyev.fitted import Fit
 from polyev.results.equation import Equation, Expansion
 from polyev.views.formats import literal, rounded
 
@@ -10,10 +10,19 @@ from polyev.views.formats import literal, rounded
 FLOAT_DIGITS = 15
 
 
-def symbols(source: Source) -> tuple[str, str]:
-    """The user's names for x and y if both can stand in a formula, else x and y."""
-    simple = all(re.fullmatch(r"[^\W\d]\w{0,11}", name) for name in (source.x, source.y))
-    return (source.x, source.y) if simple else ("x", "y")
+def _letters(fit: Fit) -> tuple[str, str]:
+    """The user's names for x and y where they can stand in a formula. A time is t."""
+    source = fit.data.source
+    names = "t" if source.dates else source.x, source.y
+    if all(re.fullmatch(r"[^\W\d]\w{0,11}", name) for name in names) and names[0] != names[1]:
+        return names
+    return "t" if source.dates else "x", "y"
+
+
+def symbols(fit: Fit) -> tuple[str, str]:
+    """What the polynomial is in, and what it gives, such as ``log10(mass)``."""
+    x, y = _letters(fit)
+    return fit.x_scale.label(x), fit.y_scale.label(y)
 
 
 def power(expansion: Expansion, x: str, exponent: int) -> str:
@@ -23,9 +32,9 @@ def power(expansion: Expansion, x: str, exponent: int) -> str:
     return {0: "", 1: x}.get(exponent, f"{x}^{exponent}")
 
 
-def equation_lines(equation: Equation, source: Source) -> list[str]:
+def equation_lines(equation: Equation, fit: Fit) -> list[str]:
     """The equation, then centred where x is far from zero, then what its letters stand for."""
-    x, y = symbols(source)
+    (x, y), source = symbols(fit), fit.data.source
     lines = [_written(form, x, y) for form in (equation.plain, equation.centred) if form]
     terms = zip(equation.plain.coefficients, equation.plain.places, strict=True)
     digits = max((value.adjusted() - place + 1 for value, place in terms if value), default=0)
@@ -33,8 +42,12 @@ def equation_lines(equation: Equation, source: Source) -> list[str]:
         lines = [lines[1], f"(In plain powers of {x} it would need {digits} digits.)"]
     elif digits > FLOAT_DIGITS:
         lines.append(f"(Evaluate it with at least {digits} digits.)")
-    if (x, y) != (source.x, source.y):
-        lines.append(f"where x is {source.x} and y is {source.y}")
+    meanings = [source.x, source.y]
+    if source.dates:
+        meanings[0] = f"{source.dates.unit} since {source.dates.to_text(0)}"
+    pairs = zip(_letters(fit), meanings, strict=True)
+    if explained := [f"{letter} is {meaning}" for letter, meaning in pairs if letter != meaning]:
+        lines.append(f"where {' and '.join(explained)}")
     return lines
 
 
@@ -45,4 +58,4 @@ def _written(expansion: Expansion, x: str, y: str) -> str:
             term = "*".join(filter(None, [literal(value.copy_abs()), power(expansion, x, k)]))
             terms.append(f"{'-' if value < 0 else '+'} {term}")
     text = " ".join(terms) or "+ 0"
-    return f"{y} = {'-' * text.startswith('-')}{text[2:]}"
+    return f"{y} = -{text[2:]}" if text.startswith("-") else f"{y} = {text[2:]}"

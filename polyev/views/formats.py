@@ -3,6 +3,7 @@
 import math
 from decimal import Decimal
 
+from polyev.data.dataset import Source
 from polyev.numerics import exact
 
 
@@ -27,7 +28,7 @@ def fixed(value: float, decimals: int = 4) -> str:
 def to_within(value: float, error: float) -> str:
     """A value, down to the third digit of its error."""
     if not (math.isfinite(value) and math.isfinite(error) and error and value):
-        return significant(value, 10)
+        return significant(value, 10 if math.isfinite(error) else 5)
     size, place = (math.floor(math.log10(abs(number))) for number in (value, error))
     digits = min(max(size - place + 3, 1), 16)
     if -5 < size < max(digits, 7) and digits - size < 18:
@@ -35,10 +36,19 @@ def to_within(value: float, error: float) -> str:
     return f"{value:.{digits - 1}e}"
 
 
+def x_text(x: float, source: Source, error: float | None = None) -> str:
+    """A value of x: its date, or a number to suit its error, or else with every digit."""
+    if source.dates is not None and math.isfinite(x):
+        return source.dates.to_text(x)
+    return f"{x:.15g}" if error is None else to_within(x, error)
+
+
 def from_log(log_value: float) -> str:
     """exp(log_value) to three digits, even where a float would underflow."""
     if abs(log_value) < 700:
         return f"{math.exp(log_value):.3g}"
+    if not math.isfinite(log_value):
+        return "0"
     log10 = log_value / math.log(10)
     if abs(log10) >= 1e6:
         return f"10^{log10:.2g}"

@@ -83,6 +83,12 @@ def input_json(data: Dataset) -> dict[str, Any]:
     }
 
 
+def series_label(data: Dataset) -> str:
+    """The input, and which of its series this is."""
+    name = display_name(data.source.path) if data.source.path else "data"
+    return name if data.source.series is None else f"{name}, {data.source.series}"
+
+
 def heading_lines(data: Dataset) -> list[str]:
     """What was fitted, and then whatever applies of dates, chosen rows and unused columns."""
     source = data.source

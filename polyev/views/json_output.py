@@ -10,11 +10,13 @@ import msgspec
 import numpy as np
 
 from polyev.results.base import Result
+from polyev.results.calibration import Calibration
+from polyev.results.equation import Equation
 from polyev.results.evidence import Evidence
 from polyev.results.loglik import Loglik
-from polyev.results.predictive import Points, Predictive
+from polyev.results.predictive import Predictive
 from polyev.results.report import Report
-from polyev.views.report.discussion import discussion
+from polyev.views.inputs import input_json
 
 SCHEMA = 1
 # Large tables are encoded this many rows at a time, so that their floats never exist all at once.
@@ -45,7 +47,7 @@ def to_dict(result: Result) -> Json:
 
     Parameters
     ----------
-    result : Loglik, Evidence, Predictive or Report
+    result : Loglik, Evidence, Predictive, Calibration or Report
 
     Returns
     -------
@@ -92,18 +94,13 @@ def _plain(value: Any) -> Any:
 
 
 def _document(result: Result, files: Sequence[str] = ()) -> Json:
-    source, model = result.data.source, result.model
+    options, model = result.fitted.options, result.model
     common = {
         "schema": SCHEMA,
-        "command": type(result).__name__.lower(),
-        "input": {
-            "path": source.path,
-            "x": source.x,
-            "y": source.y,
-            "y_error": None if model.noise.errors is None else source.sigma,
-            "n_points": result.data.n_points,
-            "dropped_lines": source.dropped_lines,
-        },
+        "command": "calibrate"
+        if isinstance(result, Calibration)
+        else type(result).__name__.lower(),
+        "input": input_json(result.data),
         "model": {
             "prior": model.prior,
             "prior_source": model.prior_source,
@@ -111,9 +108,15 @@ def _document(result: Result, files: Sequence[str] = ()) -> Json:
             "noise": model.noise.kind,
             "noise_source": model.noise.source,
             "sigma": model.noise.sigma if model.noise.kind == "known" else None,
-            "log_evidence": "absolute" if model.absolute else "relative to degree 0",
+            "log_evidence": "absolute"
+            if model.absolute
+            else f"relative to degree {result.fitted.degrees[0]}",
             "seed": model.seed,
+            "origin": bool(options.origin),
+            "log_x": bool(options.log_x),
+            "log_y": bool(options.log_y),
         },
+        "noise": result.noise,
         "warnings": [{"code": w.code, "message": w.message, **w.facts} for w in result.warnings],
     }
     if isinstance(result, Loglik):
@@ -127,6 +130,8 @@ def _document(result: Result, files: Sequence[str] = ()) -> Json:
         return common | _evidence(result)
     if isinstance(result, Predictive):
         return common | _predictive(result)
+    if isinstance(result, Calibration):
+        return common | _calibration(result)
     assert isinstance(result, Report)
     return common | _report(result) | {"files": files}
 
@@ -134,18 +139,43 @@ def _document(result: Result, files: Sequence[str] = ()) -> Json:
 def _evidence(result: Evidence) -> Json:
     if result.n_draws is None:
         rows = [{k: v for k, v in vars(row).items() if k != "sampled"} for row in result.degrees]
-        return {"best_degree": result.best_degree, "degrees": rows}
+        return {"best_degree": result.best_degree, "degrees": rows, "fit": _curve(result.fit)}
     return {
         "best_degree": result.best_degree,
         "n_draws": result.n_draws,
         "sampled_best_degree": result.sampled_best_degree,
         "degrees": result.degrees,
+        "fit": _curve(result.fit),
+    }
+
+
+def _curve(equation: Equation) -> Json:
+    names = "degree", "coefficients", "standard_errors", "centre", "centred_coefficients"
+    return {name: getattr(equation, name) for name in names}
+
+
+def point_columns(result: Predictive) -> dict[str, Any]:
+    """An array for each key of a point."""
+    points, dates = result.points, result.data.source.dates
+    columns = {name: array for name, array in vars(points).items() if name != "draws"}
+    if dates is None:
+        return columns
+    return {"date": np.array([dates.to_text(x) for x in points.x.tolist()], object)} | columns
+
+
+def _calibration(result: Calibration) -> Json:
+    return {
+        "degree": result.fitted.degree,
+        "level": result.level,
+        "fit": _curve(result.fit),
+        "standards": Rows(vars(result.standards)),
+        "limits": result.limits,
+        "unknowns": Rows(vars(result.unknowns)),
     }
 
 
 def _predictive(result: Predictive) -> Json:
     posterior, points = result.posterior, result.points
-    names = [field.name for field in fields(Points) if field.name != "draws"]
     return {
         "degree": result.degree,
         "plugin_degree": result.plugin_degree,
@@ -153,12 +183,14 @@ def _predictive(result: Predictive) -> Json:
         "reading_error": "constant" if result.model.noise.errors is None else "interpolated",
         "posterior": posterior and {"mean": posterior.mean, "covariance": posterior.covariance},
         "inverse": result.inverse,
-        "points": Rows({name: getattr(points, name) for name in names}),
+        "points": Rows(point_columns(result)),
         "draws": list(points.draws),
     }
 
 
 def _report(result: Report) -> Json:
+    from polyev.views.report.discussion import discussion
+
     return {
         "best_degree": result.best_degree,
         "discussion": discussion(result),

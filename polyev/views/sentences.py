@@ -1,15 +1,22 @@
 """The settings and the verdicts, in words that the terminal and the report share."""
 
+import math
+
+import numpy as np
+
 from polyev.base.errors import listing, plural
-from polyev.data.dataset import Dataset
+from polyev.data.dataset import Dataset, Source
+from polyev.fitted import Fit
 from polyev.inference.model import Model
 from polyev.prediction.inverse import Inverse, Solution
 from polyev.priors.sampling import MIN_EFFECTIVE
 from polyev.results.base import Result
+from polyev.results.calibration import Calibration
 from polyev.results.evidence import Evidence
 from polyev.results.loglik import Loglik
 from polyev.results.predictive import Predictive
-from polyev.views.formats import chance, fixed, significant, to_within
+from polyev.views.formats import chance, fixed, significant, to_within, x_text
+from polyev.views.inputs import heading_lines
 
 # Odds under 3 to 1 are "not worth more than a bare mention" (Kass and Raftery 1995).
 TIE = 3
@@ -20,6 +27,9 @@ DOUBTFUL = (
     "noise_too_small",
     "noise_too_large",
     "outliers",
+    "step",
+    "straight_in_logs",
+    "curve_or_noise",
     "high_degree",
     "best_at_max_degree",
 )
@@ -39,7 +49,7 @@ def degrees_named(degrees: list[int]) -> str:
     """``degree 2``, ``degrees 2 and 5``, or ``degrees 3 to 6``."""
     if len(degrees) > 2 and degrees == list(range(degrees[0], degrees[-1] + 1)):
         return f"degrees {degrees[0]} to {degrees[-1]}"
-    return f"degree{'s' * (len(degrees) > 1)} {listing(degrees, most=31)}"
+    return f"degree {degrees[0]}" if len(degrees) == 1 else f"degrees {listing(degrees, most=31)}"
 
 
 def input_name(data: Dataset) -> str:
@@ -47,32 +57,44 @@ def input_name(data: Dataset) -> str:
     return {None: "data", "-": "standard input"}.get(data.source.path, data.source.path or "")
 
 
-def data_line(data: Dataset) -> str:
-    """The file, its size and the columns read."""
-    source = data.source
-    return f"{input_name(data)}: {plural(data.n_points, 'point')}, {source.y} against {source.x}"
-
-
-def model_lines(result: Result) -> list[str]:
-    """The prior and the noise, and where each came from."""
-    model = result.model
+def settings_lines(result: Result) -> list[str]:
+    """What was read, the prior, the noise level and their sources, and the noise that was found."""
+    model, options = result.model, result.fitted.options
     why = {"default": "the default", "coefficients": "as coefficients were supplied"}.get(
         model.prior_source, f"chosen by {model.prior_source}"
     )
-    width = f"{model.width_name.replace('_', '-')} {model.width:g}"
-    return [f"Prior: {model.prior}, {width} ({why})", f"Noise: {_noise(model, result.data)}"]
+    lines = heading_lines(result.data)
+    if logs := [getattr(result.data.source, a) for a in "xy" if getattr(options, f"log_{a}")]:
+        lines.append(f"Fitted in log10 of {listing(logs)}")
+    if options.origin:
+        lines.append("Fitted through the origin")
+    lines.append(
+        f"Prior: {model.prior}, {model.width_name.replace('_', '-')} {model.width:g} ({why})"
+    )
+    if model.noise.kind != "unknown" or model.noise.source == "data":
+        lines.append(f"Noise: {_stated_noise(model, result.data)}")
+    return [*lines, noise_line(result)] if noise_line(result) else lines
 
 
-def _noise(model: Model, data: Dataset) -> str:
-    noise, column = model.noise, data.source.sigma
+def _stated_noise(model: Model, data: Dataset) -> str:
+    noise = model.noise
     if noise.kind == "unknown":
-        why = "--relative-errors" if noise.source == "data" else "none was given"
-        return f"unknown, so estimated from the scatter ({why})"
+        return "estimated from the scatter (--relative-errors)"
     if noise.kind == "known":
         origin = {"exercise": "the exercise's value; set it with --sigma", "data": "from the data"}
         return f"sigma = {noise.sigma:g} ({origin.get(noise.source, 'from --sigma')})"
     scale = ", scaled to the scatter (--relative-errors)" if noise.kind == "relative" else ""
-    return f"error bars from {column}{scale}"
+    return f"error bars from {data.source.sigma if noise.source == 'data' else '--sigma'}{scale}"
+
+
+def noise_line(result: Result) -> str:
+    """The noise that was found. It is empty where a stated level was simply taken."""
+    model, description = result.model, result.noise.description
+    if model.kinds and not model.assumed:
+        return description
+    if model.noise.sigma is not None and not model.kinds and result.data.x_sigma is None:
+        return ""
+    return description if model.prescribed else f"{description} (Other kinds were not weighed.)"
 
 
 def loglik_verdict(result: Loglik) -> str:
@@ -98,14 +120,19 @@ def evidence_verdict(result: Evidence) -> str:
     if not rest:
         return f"Only degree {best.degree} was weighed, so there is nothing to compare it with."
     standing = "is narrowly ahead" if is_near_tie(result) else "is favoured"
-    if fits_poorly(result):
+    if fits_poorly(result) and result.shown is result.fitted:
         standing = "ranks first but does not describe the data"
-    verdict = (
+    odds = f", ln B = {fixed(rest[0].log_bayes_factor, 1)}" if result.model.absolute else ""
+    parts = [
         f"Degree {best.degree} {standing} (probability {chance(best.probability)}); "
-        f"degree {rest[0].degree} is next ({chance(rest[0].probability)}, "
-        f"ln B = {fixed(rest[0].log_bayes_factor, 1)})."
-    )
-    return verdict + " Read the warnings before relying on it." * has_warning(result, *DOUBTFUL)
+        f"degree {rest[0].degree} is next ({chance(rest[0].probability)}{odds})."
+    ]
+    if rival := result.fitted.weights.rival:
+        noise = f"{listing(rival.kinds)} noise" if rival.kinds else "plain noise"
+        parts.append(f"The simpler degree {rival.degree}, under {noise}, is a close second.")
+    if has_warning(result, *DOUBTFUL):
+        parts.append("Read the warnings before relying on it.")
+    return " ".join(parts)
 
 
 def sampling_verdict(result: Evidence) -> str:
@@ -141,11 +168,57 @@ def sampling_verdict(result: Evidence) -> str:
     )
 
 
-def predictive_basis(result: Predictive) -> str:
-    """Which degrees the prediction rests on."""
-    if result.degree is not None:
-        return f"degree {result.degree}"
-    return f"averaged over degree (the best is {result.plugin_degree})"
+def degree_used(fit: Fit) -> str:
+    """Which degrees a prediction rests on."""
+    if fit.degree is not None:
+        return f"degree {fit.degree}"
+    best = fit.best_degree
+    return (
+        f"averaged over degree (the best is {best}, probability {chance(fit.probabilities[best])})"
+    )
+
+
+def slope_unit(source: Source) -> str:
+    """Such as ``level per year``."""
+    per = source.dates.unit.removesuffix("s") if source.dates else f"unit of {source.x}"
+    return f"{source.y} per {per}"
+
+
+def limits_line(result: Calibration) -> str:
+    """The limits of a calibration, in a sentence."""
+    limits, name = vars(result.limits), result.data.source.x
+    if not any(limits.values()):
+        return f"No detection limits: they need a curve that rises or falls from a blank at {name} = 0."
+    values = [f"{kind} {'none' if x is None else significant(x, 3)}" for kind, x in limits.items()]
+    return f"Limits in {name}, at {percent(result.level)}: {', '.join(values)}."
+
+
+def lesson_notes(result: Predictive) -> list[str]:
+    """What a student needs to know to read the plug-in beside the posterior predictive."""
+    model, posterior = result.model, result.fitted.best.posterior
+    notes: list[str] = []
+    if not model.absolute:
+        return notes
+    if model.prior_class.centred:
+        # A coefficient that the data say nothing about keeps the sd of its uniform prior.
+        shares = np.sqrt(np.diag(posterior.covariance)) / (model.width / math.sqrt(3))
+        if (count := np.count_nonzero(shares > 0.8)) >= len(shares) / 2:
+            notes.append(
+                f"The posterior's spread is mostly the box itself: at degree {posterior.degree}, "
+                f"the data barely narrow {count} of {plural(len(shares), 'coefficient')} within "
+                f"its half-width of {model.width:g}."
+            )
+    wider = result.points.plugin_sd > result.points.sd
+    if wider.any():
+        cause = "which the posterior predictive takes as known"
+        if model.noise.sigma is None:
+            cause = "which the posterior averages over all n points"
+        notes.append(
+            f"The plug-in's band is the wider one {'everywhere' if wider.all() else 'in places'}, "
+            "because it takes its width from the residuals, and these happen to be larger than "
+            f"the noise level of {posterior.sigma:.3g}, {cause}."
+        )
+    return notes
 
 
 def percent(level: float) -> str:
@@ -153,33 +226,33 @@ def percent(level: float) -> str:
     return f"{100 * level:.10g}%"
 
 
-def error_bar_note(result: Predictive) -> str:
+def error_bar_note(result: Result) -> str:
     """How a new reading's error was found, if the points have error bars."""
-    if result.model.noise.errors is None:
+    if not isinstance(result.data.sigma, np.ndarray) or result.model.noise.errors is None:
         return ""
     return "A new reading's error bar is interpolated in x, and held level past the ends."
 
 
 def inverse_lines(result: Predictive, found: Inverse) -> list[str]:
     """Each solution for one reading, or why there is none."""
-    source, basis = result.data.source, result.fitted.predictor.basis
-    reading, span = f"{source.y} = {found.y:.15g}", basis.high - basis.low
+    source, (low, high) = result.data.source, result.fitted.x_range
+    reading, span = f"{source.y} = {found.y:.15g}", high - low
     lines = [f"{reading}: {plural(len(found.solutions), 'solution')}."]
     if found.closest is not None:
         x, y = found.closest
-        where = "at a turning point" if basis.low < x < basis.high else "at an end"
+        where = "at a turning point" if min(x - low, high - x) > 1e-9 * span else "at an end"
         lines = [
             f"{reading}: no solution inside the data. The curve comes closest {where}, "
-            f"{source.x} = {to_within(x, span / 100)}, where it is {to_within(y, y - found.y)}. "
+            f"{source.x} = {x_text(x, source, span / 100)}, where it is {to_within(y, y - found.y)}. "
             + ("The nearest root outside is:" if found.solutions else "There is none outside.")
         ]
     elif not found.solutions:
         lines = [f"{reading}: the curve is flat, so no solution stands out from any other x."]
     level = percent(result.query.level)
-    return lines + [f"  {source.x} = {_solution(s, level, span)}" for s in found.solutions]
+    return lines + [f"  {source.x} = {_solution(s, level, span, source)}" for s in found.solutions]
 
 
-def _solution(solution: Solution, level: str, span: float) -> str:
+def _solution(solution: Solution, level: str, span: float, source: Source) -> str:
     x, lower, upper = solution.x, solution.lower, solution.upper
     error = min(
         [abs(end - x) or span * 1e-9 for end in (lower, upper) if end is not None] or [span]
@@ -189,8 +262,12 @@ def _solution(solution: Solution, level: str, span: float) -> str:
     elif lower is None and upper is None:
         interval = f"{level} interval open at both ends: the reading does not pin it down"
     else:
-        ends = ("an open end" if end is None else to_within(end, error) for end in (lower, upper))
+        ends = (
+            "an open end" if end is None else x_text(end, source, error) for end in (lower, upper)
+        )
         interval = f"{level} interval from {' to '.join(ends)}"
-    notes = ["extrapolated"] * solution.extrapolated
-    notes += ["the curve has a turning point in this interval"] * solution.turning_point
-    return f"{to_within(x, error)}, {interval}" + f" ({'; '.join(notes)})" * bool(notes)
+    notes = ["extrapolated"] if solution.extrapolated else []
+    if solution.turning_point:
+        notes.append("the curve has a turning point in this interval")
+    text = f"{x_text(x, source, error)}, {interval}"
+    return f"{text} ({'; '.join(notes)})" if notes else text

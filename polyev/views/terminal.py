@@ -8,57 +8,69 @@ from rich.console import Console, JustifyMethod
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from polyev.fitted import Fit
 from polyev.results.base import Result
+from polyev.results.calibration import Calibration
+from polyev.results.equation import Equation
 from polyev.results.evidence import Evidence
 from polyev.results.loglik import Loglik
 from polyev.results.predictive import Predictive
 from polyev.results.report import Report
-from polyev.views import sentences, tables
+from polyev.views import sentences
 from polyev.views.equations import equation_lines
 from polyev.views.formats import printable
 from polyev.views.report.discussion import discussion
+from polyev.views.tables import Table, degrees, points
+from polyev.views.tables.summary import summary_table
 
 # Spaces between columns.
 GAP = 2
 
 
-def show(result: Result) -> None:
+def show(result: Result, slope: bool = False) -> None:
     """Print the settings, the tables and the verdict of any command."""
     console = Console()
-    _say(console, sentences.data_line(result.data), "bold")
-    for line in sentences.model_lines(result):
+    heading, *settings = sentences.settings_lines(result)
+    _say(console, heading, "bold")
+    for line in settings:
         _say(console, line)
     if isinstance(result, Loglik):
         if not result.supplied:
-            _draw(console, tables.coefficient_table(result))
-        _draw(console, tables.loglik_table(result))
+            _draw(console, degrees.coefficient_table(result))
+        _draw(console, degrees.loglik_table(result))
         _say(console, "\n" + sentences.loglik_verdict(result), "bold")
     elif isinstance(result, Evidence):
-        _draw(console, tables.evidence_table(result))
+        _draw(console, degrees.evidence_table(result))
         _say(console, "\n" + sentences.evidence_verdict(result), "bold")
-        _equation(console, result)
+        if result.shown is not result.fitted:
+            _say(console, f"The curve of degree {result.shown.degree}, as asked:")
+        _equation(console, result.fit, result.shown)
         if result.n_draws:
             _say(console, sentences.sampling_verdict(result))
     elif isinstance(result, Predictive):
-        _predictive(console, result)
+        _predictive(console, result, slope)
+    elif isinstance(result, Calibration):
+        _calibration(console, result)
     elif isinstance(result, Report):
-        _draw(console, tables.loglik_table(result.loglik))
-        _draw(console, tables.evidence_table(result.evidence))
-        _draw(console, tables.sensitivity_table(result))
+        _draw(console, degrees.loglik_table(result.loglik))
+        _draw(console, degrees.evidence_table(result.evidence))
+        _draw(console, degrees.sensitivity_table(result))
         _say(console, "\n" + discussion(result))
-        _equation(console, result.evidence)
+        _equation(console, result.evidence.fit, result.evidence.shown)
 
 
 def show_summary(rows: Sequence[dict[str, str]]) -> None:
     """Print one table for several inputs."""
-    _draw(Console(), tables.summary_table(rows))
+    _draw(Console(), summary_table(rows))
 
 
-def _predictive(console: Console, result: Predictive) -> None:
-    _say(console, f"Prediction: {sentences.predictive_basis(result)}")
-    if len(result.query.at) or result.query.grid or not result.inverse:
-        _draw(console, tables.predictive_table(result))
+def _predictive(console: Console, result: Predictive, slope: bool) -> None:
+    _say(console, f"Prediction: {sentences.degree_used(result.fitted)}")
+    if len(result.query.at) or result.query.grid or slope or not result.inverse:
+        _draw(console, points.predictive_table(result, slope))
     elif note := sentences.error_bar_note(result):
+        _say(console, note)
+    for note in sentences.lesson_notes(result):
         _say(console, note)
     for found in result.inverse:
         first, *solutions = sentences.inverse_lines(result, found)
@@ -67,11 +79,22 @@ def _predictive(console: Console, result: Predictive) -> None:
             _say(console, line)
 
 
-def _equation(console: Console, result: Evidence) -> None:
+def _calibration(console: Console, result: Calibration) -> None:
+    _say(console, f"Curve: {sentences.degree_used(result.fitted)}")
+    _equation(console, result.fit, result.fitted)
+    _draw(console, points.standards_table(result))
+    _say(console, "\n" + sentences.limits_line(result), "bold")
+    if note := sentences.error_bar_note(result):
+        _say(console, note)
+    if len(result.unknowns.x):
+        _draw(console, points.unknowns_table(result))
+
+
+def _equation(console: Console, equation: Equation, fit: Fit) -> None:
     """Each line breaks only before a sign, so that a term stays whole."""
-    for line in equation_lines(result.equation, result.data.source):
+    for line in equation_lines(equation, fit):
         rows = [""]
-        for term in re.split(r"(?= [-+] [^()]*(?:\(|$))", printable(line)):
+        for term in re.split(r"(?= [-+] (?![^()]*\)))", printable(line)):
             if rows[-1] and len(rows[-1] + term) > console.width - 2:
                 rows.append("   ")
             rows[-1] += term
@@ -86,7 +109,7 @@ def _say(console: Console, text: str, style: str = "") -> None:
         console.print(line)
 
 
-def _draw(console: Console, table: tables.Table) -> None:
+def _draw(console: Console, table: Table) -> None:
     rows = [[Text(printable(cell)) for cell in row] for row in table.rows]
     headers = [Text(printable(header)) for header in table.headers]
     widths = _fit(table, headers, rows, console.width)
@@ -95,16 +118,16 @@ def _draw(console: Console, table: tables.Table) -> None:
         justify: JustifyMethod = "left" if k in table.words else "right"
         drawn.add_column(headers[k], justify=justify, width=width, overflow="fold")
     for number, row in enumerate(rows):
-        drawn.add_row(*(row[k] for k in widths), style="bold green" * (number == table.best))
+        drawn.add_row(
+            *(row[k] for k in widths), style="bold green" if number == table.best else None
+        )
     console.print()
     Console(width=sum(widths.values()) + GAP * len(widths)).print(drawn)
     if table.note:
         _say(console, table.note, "dim")
 
 
-def _fit(
-    table: tables.Table, headers: list[Text], rows: list[list[Text]], room: int
-) -> dict[int, int]:
+def _fit(table: Table, headers: list[Text], rows: list[list[Text]], room: int) -> dict[int, int]:
     """The width of each column to show. Headers and words wrap to fit; numbers never do."""
 
     def excess() -> int:

@@ -8,6 +8,8 @@ from polyev.base.errors import Notice, listing, plural
 from polyev.base.limits import MAX_DEGREE
 from polyev.fitted import Fit
 from polyev.numerics.integral import TOLERANCE
+from polyev.views.formats import x_text
+from polyev.views.inputs import INPUT_WARNINGS
 
 Facts = Mapping[str, Any]
 
@@ -75,9 +77,37 @@ def _poor_fit(facts: Facts, fit: Fit) -> str:
         signs.append(f"its residuals follow a pattern (Durbin-Watson {facts['durbin_watson']:.2f})")
     if facts["chi2_per_dof"] is not None:
         signs.append(f"chi2/dof is {facts['chi2_per_dof']:.3g}")
+    if not fit.model.kinds and not fit.model.absolute:
+        remedy = "Give --noise auto to allow for drift and wrong error bars."
+    elif fit.degree is not None or fit.best_degree == fit.options.max_degree:
+        remedy = "Allow a higher degree, or fit a shorter stretch with --x-range."
+    elif fit.model.kinds:
+        remedy = "If there is a cycle, average over it; else fit a shorter stretch with --x-range."
+    else:
+        remedy = "The cauchy prior, without --sigma, allows for other kinds of noise."
     return (
-        f"Degree {facts['degree']} does not describe the data: {listing(signs)}. Probabilities "
-        "and intervals are too confident."
+        f"Degree {facts['degree']} does not describe the data: {listing(signs)}. "
+        f"Probabilities and intervals may be too confident. {remedy}"
+    )
+
+
+def _step(facts: Facts, fit: Fit) -> str:
+    before, after = (x_text(x, fit.data.source) for x in facts["between"])
+    return (
+        f"The data seem to jump between {fit.data.source.x} = {before} and {after}, which no "
+        "polynomial can follow. Fit each side by itself with --x-range."
+    )
+
+
+def _straight_in_logs(facts: Facts, fit: Fit) -> str:
+    flags = " ".join(f"--log-{axis}" for axis in "xy" if facts[f"log_{axis}"])
+    return f"A straight line in logs describes these data better than any polynomial. Try {flags}."
+
+
+def _curve_or_noise(facts: Facts, fit: Fit) -> str:
+    return (
+        f"What was taken for noise may be a smooth curve, which degree {facts['degree']} follows. "
+        "If the readings are independent of each other, give --noise plain."
     )
 
 
@@ -86,7 +116,7 @@ def _outliers(facts: Facts, fit: Fit) -> str:
     return (
         f"The degree-{facts['degree']} fit misses {plural(len(lines), 'point')} by far more than "
         f"the rest: {unit if len(lines) == 1 else unit + 's'} {listing(lines)}. "
-        "Check the data there; an outlier can change the best degree."
+        "Check the data there, or leave them out with --exclude."
     )
 
 
@@ -113,6 +143,9 @@ SENTENCES: dict[str, Callable[[Facts, Fit], str]] = {
     "best_at_max_degree": _best_at_max_degree,
     "high_degree": _high_degree,
     "poor_fit": _poor_fit,
+    "step": _step,
+    "straight_in_logs": _straight_in_logs,
+    "curve_or_noise": _curve_or_noise,
     "outliers": _outliers,
     "prior_misses_fit": _prior_misses_fit,
     "integral_not_converged": _integral_not_converged,
@@ -121,6 +154,6 @@ SENTENCES: dict[str, Callable[[Facts, Fit], str]] = {
 
 def worded(notice: Notice, fit: Fit) -> Notice:
     """The notice, with its message."""
-    if notice.message:
-        return notice
+    if notice.code in INPUT_WARNINGS:
+        return replace(notice, message=INPUT_WARNINGS[notice.code](notice.facts))
     return replace(notice, message=SENTENCES[notice.code](notice.facts, fit))

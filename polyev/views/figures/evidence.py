@@ -31,7 +31,8 @@ def evidence_figure(result: Evidence) -> Figure:
     for axes in (bars, logs):
         degree_axis(axes, degrees)
     title = f"Degree {best.degree} has the highest evidence"
-    title += ", but fits poorly" * fits_poorly(result)
+    if fits_poorly(result):
+        title += ", but fits poorly"
     drawn.text(0.157, 0.955, title, fontsize=13)
     if result.n_draws:
         keys = [

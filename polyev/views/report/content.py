@@ -8,11 +8,11 @@ from polyev import __version__
 from polyev.base.errors import plural
 from polyev.results.evidence import Evidence
 from polyev.results.report import Report
-from polyev.views import sentences, tables
+from polyev.views import sentences
 from polyev.views.equations import equation_lines
 from polyev.views.formats import chance, significant
 from polyev.views.report.discussion import discussion, trend
-from polyev.views.tables import Table
+from polyev.views.tables import Table, degrees, points
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def blocks(report: Report, command: str | None) -> Iterator[Block]:
     """The whole report, from the verdict down."""
     evidence, source = report.evidence, report.data.source
     yield Heading(title(report), 1)
-    yield Bullets([sentences.data_line(report.data), *sentences.model_lines(report)])
+    yield Bullets(sentences.settings_lines(report))
     yield Heading("Which degree is best")
     yield discussion(report)
     if report.warnings:
@@ -60,19 +60,19 @@ def blocks(report: Report, command: str | None) -> Iterator[Block]:
     yield Heading("Fit: the log-likelihood")
     yield f"{trend(report.loglik)} {sentences.loglik_verdict(report.loglik)}"
     yield Picture("loglik.png", "Log-likelihood against degree")
-    yield tables.loglik_table(report.loglik)
+    yield degrees.loglik_table(report.loglik)
     yield Heading("Support: the evidence")
     yield (
         f"{sentences.evidence_verdict(evidence)} B is the ratio of two evidences. "
         "Logs are natural, and a difference of 1 in them is called a nat."
     )
     yield Picture("evidence.png", "Evidence against degree")
-    yield tables.evidence_table(evidence)
+    yield degrees.evidence_table(evidence)
 
     yield Heading(f"The curve of degree {report.best_degree}")
-    equation = evidence.equation
-    yield Verbatim(equation_lines(equation, source))
-    yield tables.equation_table(equation, source)
+    equation = evidence.fit
+    yield Verbatim(equation_lines(equation, evidence.shown))
+    yield degrees.equation_table(equation, evidence.shown)
     kind = "least-squares coefficients and their standard errors"
     if report.model.absolute:
         kind = f"posterior means and standard deviations under the {report.model.prior} prior"
@@ -83,14 +83,14 @@ def blocks(report: Report, command: str | None) -> Iterator[Block]:
         "about the coefficients, and averages over degree. Shaded ranges are extrapolated."
     )
     yield Picture("predictive.png", "The plug-in and the posterior predictive")
-    yield tables.predictive_table(report.predictive)
+    yield points.predictive_table(report.predictive)
 
     yield Heading("Check of the fit")
     yield Bullets(list(_fit_findings(evidence)))
     yield Picture("residuals.png", "Residuals of the best degree")
     yield Heading("Sensitivity")
     yield "The best degree, and its probability, when the question is put in other ways."
-    yield tables.sensitivity_table(report)
+    yield degrees.sensitivity_table(report)
     if any(row.setting == "gaussian prior" for row in report.sensitivity):
         yield "The gaussian prior depends on the units and origin of x, so it may dissent for that."
 

@@ -124,7 +124,8 @@ def _robustness(report: Report) -> str:
 
 
 def _cautions(report: Report) -> list[str]:
-    source, outliers = report.data.source, report.evidence.check.outliers
+    regression, source = report.evidence.shown.best.regression, report.data.source
+    outliers = regression.dataset_rows(report.evidence.check.outliers)
     cautions = {
         "high_degree": "So high a degree may be imitating a curve that is not a polynomial.",
         "best_at_max_degree": "The winner is the highest degree tried, so none above is ruled out.",

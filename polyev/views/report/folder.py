@@ -1,15 +1,18 @@
 """Writes a report's files into a folder, and leaves everything else there alone."""
 
+import itertools
+import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from polyev.base.errors import PolyevError
 from polyev.base.progress import track
+from polyev.data.dataset import Dataset
+from polyev.readers.opening import STDIN
 from polyev.results.report import Report
+from polyev.views.inputs import input_json
 from polyev.views.json_output import json_line
-from polyev.views.report.content import blocks, title
-from polyev.views.report.markup import to_html, to_markdown
 from polyev.views.saving import check_targets, save
 
 PICTURES = ("loglik.png", "evidence.png", "predictive.png", "residuals.png")
@@ -32,6 +35,27 @@ def check_folder(folder: Path, inputs: Iterable[str | None]) -> None:
                 f"{path} is not from an earlier report, and would be overwritten. "
                 "Move it, or choose another folder with -o."
             )
+
+
+def free_folder(usual: Path, data: Dataset) -> Path:
+    """The usual folder, or the next numbered one, so that a report of other data is kept."""
+    numbered = (usual.with_name(f"{usual.name}-{number}") for number in itertools.count(2))
+    return next(path for path in itertools.chain([usual], numbered) if _is_free_for(path, data))
+
+
+def _is_free_for(folder: Path, data: Dataset) -> bool:
+    try:
+        theirs = json.loads((folder / "results.json").read_bytes())["input"]
+        text = (folder / "report.md").read_bytes()
+    except (OSError, ValueError, LookupError, TypeError):
+        return True  # no report is there, and `check_folder` guards whatever else is
+    ours, path = input_json(data), data.source.path or ""
+    if path == STDIN:
+        same_file = data.source.checksums[path].encode() in text
+    else:
+        same_file = os.path.realpath(path) == os.path.realpath(str(theirs.get("path")))
+    keys = "x", "y", "sheet", "group", "where"
+    return same_file and all((theirs.get(key) or None) == (ours[key] or None) for key in keys)
 
 
 def write_report(
@@ -59,6 +83,8 @@ def write_report(
     """
     from polyev.views.figures import figure, render
     from polyev.views.figures.residuals import residual_figure
+    from polyev.views.report.content import blocks, title
+    from polyev.views.report.markup import to_html, to_markdown
 
     folder, source = Path(folder), report.data.source
     check_folder(folder, [source.path, *source.checksums])

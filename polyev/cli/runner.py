@@ -1,0 +1,144 @@
+"""Runs a job over its inputs and their series, and prints what comes of each."""
+
+import shlex
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+import polyev.api as api
+from polyev.base.errors import DataError, OptionError, PolyevError
+from polyev.base.progress import track
+from polyev.cli.batch import error_line, fit_each, warning_lines
+from polyev.cli.destinations import STDOUT
+from polyev.cli.job import Job, Task
+from polyev.cli.progress_bar import ProgressBar, progress_bar
+from polyev.results.base import Result
+from polyev.views.formats import printable
+from polyev.views.json_output import json_line
+
+
+def run_job(context: click.Context, inputs: tuple[str, ...], settings: dict[str, Any]) -> int:
+    """Run the context's command, and return the exit status."""
+    try:
+        with progress_bar() as bar:
+            return _Runner(context, Job(str(context.command.name), inputs, settings), bar).run()
+    except OptionError as error:
+        raise click.UsageError(printable(str(error)), context) from None
+    except PolyevError as error:
+        raise click.ClickException(printable(str(error))) from None
+
+
+@dataclass
+class _Runner:
+    context: click.Context
+    job: Job
+    bar: ProgressBar
+
+    def run(self) -> int:
+        job = self.job
+        if len(job.inputs) > 1:
+            return self._summarise(job.inputs)
+        tasks = job.tasks(job.inputs[0])
+        if len(tasks) > 1 and job.command in ("loglik", "evidence"):
+            return self._summarise(tasks)
+        results: list[Any] = []
+        for task in tasks:
+            try:
+                results.append(self._in_full(task, len(tasks) > 1, first=not results))
+            except DataError as error:
+                if len(tasks) == 1:
+                    raise
+                self._tell(error_line(task, error))
+        if job.form == "--csv":
+            from polyev.views.csv_output import to_csv
+
+            self._write(to_csv(results))
+        if job.command == "calibrate":
+            from polyev.results.calibration import check_every_group_met
+
+            check_every_group_met(results)
+        return int(len(results) < len(tasks))
+
+    def _in_full(self, task: Task, several: bool, first: bool) -> Result:
+        job, target = self.job, task.target
+        result = job.compute(task)
+        if job.form is None and target != STDOUT:
+            from polyev.views.terminal import show
+
+            self.bar.clear()
+            if not first:
+                click.echo()
+            show(result, slope=job.settings.get("slope", False))
+        for line in warning_lines(result, several):
+            self._tell(line)
+        written = []
+        if isinstance(result, api.Report) and target is not None:
+            written = api.write_report(result, target, self._command_line())
+            self._saved(f"{written[0]}, with report.md, results.json and figures")
+        if job.form == "--json":
+            self._write(json_line(result, [str(file) for file in written]))
+        elif job.form == "--export":
+            assert isinstance(result, api.Evidence)
+            self._write(api.export(result.shown, job.settings["export"]).encode())
+        if target == STDOUT:
+            self._write(job.draw(result, target))
+        elif target is not None and not written:
+            job.draw(result, target)
+            self._saved(str(target))
+        return result
+
+    def _summarise(self, items: Sequence[str] | Sequence[Task]) -> int:
+        """One line of JSON for each fit, or else one row of a table."""
+        rows, status = [], 0
+        for outcomes in track(fit_each(self.job, items), len(items), "Fitting each"):
+            for outcome in outcomes:
+                if isinstance(outcome.output, bytes):
+                    self._write(outcome.output)
+                elif outcome.output is not None:
+                    rows.append(outcome.output)
+                for line in outcome.messages:
+                    self._tell(line, err=self.job.form is not None or not line.startswith("Saved"))
+                status |= outcome.failed
+        if rows:
+            from polyev.views.terminal import show_summary
+
+            self.bar.clear()
+            show_summary(rows)
+        return status
+
+    def _command_line(self) -> str:
+        """The command as given, less the options that only say where its output goes."""
+        job = self.job
+        words = ["polyev", job.command, job.inputs[0]]
+        for option in self.context.command.params:
+            name = str(option.name)
+            given = self.context.get_parameter_source(name) == ParameterSource.COMMANDLINE
+            if not given or name not in job.settings or name in ("output", "as_json"):
+                continue
+            for value in job.settings[name] if option.multiple else [job.settings[name]]:
+                words += [option.opts[0], *_as_typed(value)]
+        return shlex.join(words)
+
+    def _saved(self, what: str) -> None:
+        self._tell(f"Saved {what}", err=self.job.form is not None)
+
+    def _tell(self, text: str, err: bool = True) -> None:
+        self.bar.clear()
+        click.echo(printable(text), err=err)
+
+    def _write(self, content: bytes) -> None:
+        if sys.stdout is not None and sys.stdout.isatty():
+            self.bar.clear()
+        click.echo(content, nl=False)
+
+
+def _as_typed(value: object) -> list[str]:
+    if isinstance(value, tuple):
+        return [word for item in value for word in _as_typed(item)]
+    if isinstance(value, float):
+        return [repr(value).removesuffix(".0")]
+    return [] if value is True else [str(value)]

@@ -1,0 +1,31 @@
+"""Results as tables of text, which the terminal and the report both draw."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Table:
+    """Plain text in rows. The columns in `words` are set left, and row `best` stands out.
+
+    The columns in `spare` may be left out, in that sequence, where there is no room.
+    """
+
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+    best: int | None = None
+    words: tuple[int, ...] = ()
+    spare: tuple[int, ...] = ()
+
+
+def short(name: str) -> str:
+    """A user's name, with any word cut that is too long for a header."""
+    return re.sub(r"(\S{13})\S{4,}", r"\1...", name)
+
+
+def probability_cell(value: float) -> str:
+    """Four decimals that never round to impossibility or certainty."""
+    text = f"{value:.4f}"
+    return {"0.0000": "<0.0001", "1.0000": ">0.9999"}.get(text, text)

@@ -1,0 +1,155 @@
+"""Tables with a row for each degree or each term."""
+
+import math
+
+import numpy as np
+
+from polyev.fitted import Fit
+from polyev.results.equation import Equation
+from polyev.results.evidence import DegreeEvidence, Evidence
+from polyev.results.loglik import DegreeFit, Loglik
+from polyev.results.report import Report
+from polyev.views.equations import power, symbols
+from polyev.views.formats import fixed, from_log, literal, rounded, significant
+from polyev.views.tables import Table, probability_cell
+
+
+def _starred(degree: int, best: int) -> str:
+    return f"* {degree}" if degree == best else str(degree)
+
+
+def loglik_table(result: Loglik) -> Table:
+    """The likelihood and the criteria of each degree."""
+    weighted = result.model.noise.errors is not None
+    sums = "chi2" if weighted else "weighted RSS" if result.noise.kinds else "RSS"
+    headers = ["degree", "log-likelihood", "largest residual", sums, "AIC", "BIC"]
+    rows = [
+        [
+            _starred(row.degree, result.best_degree),
+            fixed(row.log_likelihood),
+            significant(row.largest_residual, 4),
+            significant(row.rss, 5),
+            fixed(row.aic, 2),
+            fixed(row.bic, 2),
+            *([] if result.supplied else [significant(row.loo_mse, 5)]),
+        ]
+        for row in result.degrees
+    ]
+    note = "* highest likelihood, of the supplied coefficients."
+    if not result.supplied:
+        headers.append("LOO error")
+        note = "* highest likelihood. LOO error: mean squared leave-one-out error."
+    return Table(headers, rows, note, result.degrees.index(result.best), spare=(4,))
+
+
+def coefficient_table(result: Loglik) -> Table:
+    """The least-squares coefficients of every degree, with the digits that keep its curve."""
+    x = symbols(result.fitted)[0]
+    reach = (
+        float(np.abs(result.fitted.points.x).max()) or 1.0,
+        float(np.ptp(result.fitted.points.x)),
+    )
+    rows = [
+        [
+            "" if k else str(row.degree),
+            {0: "1", 1: x}.get(k, f"{x}^{k}"),
+            *_term(result, row, k, reach),
+        ]
+        for row in result.degrees
+        for k in range(row.degree + 1)
+    ]
+    headers = ["degree", "term", "coefficient", "standard error"]
+    if result.centre is None:
+        return Table(headers, rows, words=(1,))
+    shift = f"{'-' if result.centre > 0 else '+'} {abs(result.centre):.15g}"
+    note = (
+        f"centred: the coefficient of the same power of ({x} {shift}). Compute with these: "
+        f"so far from zero, plain powers of {x} soon need more digits than a float has."
+    )
+    return Table([*headers, "centred"], rows, note, words=(1,))
+
+
+def _term(result: Loglik, row: DegreeFit, k: int, reaches: tuple[float, float]) -> list[str]:
+    error = None if row.standard_errors is None else row.standard_errors[k]
+    slack = result.slack(row) / (row.degree + 1)
+
+    def digits(value: float, reach: float) -> str:
+        if not value or not math.isfinite(value):
+            return significant(value)
+        needed = math.log10(abs(value)) - math.log10(slack) + k * math.log10(reach)
+        return f"{value:.{min(max(math.ceil(needed) + 1, 3), 17)}g}"
+
+    cells = [digits(row.coefficients[k], reaches[0]), significant(error, 3)]
+    if row.centred_coefficients is not None:
+        cells.append(digits(row.centred_coefficients[k], reaches[1]))
+    return cells
+
+
+def evidence_table(result: Evidence) -> Table:
+    """The probability of each degree. A proper prior adds the evidence, and any N-draw estimate."""
+    best = result.degrees.index(result.ranked[0])
+    headers = ["degree", "probability", "log evidence"]
+    rows = [
+        [
+            _starred(row.degree, result.best_degree),
+            probability_cell(row.probability),
+            fixed(row.log_evidence, 4 if result.model.absolute else 2),
+        ]
+        for row in result.degrees
+    ]
+    if not result.model.absolute:
+        lowest = result.degrees[0].degree
+        note = (
+            f"* most probable. Log evidence: the natural log of the odds against degree {lowest}."
+        )
+        return Table(headers, rows, note, best)
+    headers.append("evidence")
+    notes = ["* highest evidence."]
+    if error := max(row.error for row in result.degrees):
+        notes.append(f"Standard error of the log evidence: at most {error:.1g}.")
+    if result.n_draws:
+        headers += [f"mean of {result.n_draws:,} draws", "its log", "error of log", "eff. samples"]
+    for cells, row in zip(rows, result.degrees, strict=True):
+        cells += [from_log(row.log_evidence), *_sampled(row)]
+    return Table(headers, rows, " ".join(notes), best, spare=(5,) if result.n_draws else ())
+
+
+def _sampled(row: DegreeEvidence) -> list[str]:
+    if (sampled := row.sampled) is None:
+        return []
+    return [
+        from_log(sampled.log_evidence),
+        fixed(sampled.log_evidence, 2 if sampled.log_evidence > -1000 else 0),
+        "collapsed" if sampled.error is None else significant(sampled.error, 2),
+        f"{sampled.effective_samples:.{int(sampled.effective_samples < 100)}f}",
+    ]
+
+
+def equation_table(equation: Equation, fit: Fit) -> Table:
+    """The terms of the winning curve with their standard errors, centred if x is far from zero."""
+    form, x = equation.centred or equation.plain, symbols(fit)[0]
+    rows = [
+        [power(form, x, k) or "constant", literal(rounded(value, place)), f"{float(error):.3g}"]
+        for k, (value, error, place) in enumerate(
+            zip(form.coefficients, form.standard_errors, form.places, strict=True)
+        )
+    ]
+    return Table(["term", "coefficient", "standard error"], rows, words=(0,))
+
+
+def sensitivity_table(report: Report) -> Table:
+    """The winner under each other setting."""
+    best = report.evidence.ranked[0]
+    rows = [
+        (f"as reported ({report.model.prior})", best.degree, probability_cell(best.probability))
+    ]
+    rows += [
+        (
+            row.setting,
+            row.best_degree,
+            "-" if row.probability is None else probability_cell(row.probability),
+        )
+        for row in report.sensitivity
+    ]
+    cells = [[str(cell) for cell in row] for row in rows]
+    return Table(["setting", "best degree", "probability"], cells, best=0, words=(0,))

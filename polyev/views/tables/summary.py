@@ -1,0 +1,45 @@
+"""The table of several inputs or series, with a row for each."""
+
+import os
+from collections.abc import Sequence
+
+from polyev.results.base import Result
+from polyev.results.evidence import Evidence
+from polyev.results.loglik import Loglik
+from polyev.views.formats import fixed, significant
+from polyev.views.inputs import series_label
+from polyev.views.tables import Table, probability_cell
+
+
+def summary_row(result: Result) -> dict[str, str]:
+    """One fit's line, by header."""
+    assert isinstance(result, Loglik | Evidence)
+    level, noise = result.model.noise, "+".join(result.noise.kinds)
+    if not noise:
+        stated = significant(level.sigma) if level.kind == "known" else "error bars"
+        noise = "plain" if level.kind == "unknown" else stated
+    row = {"input": series_label(result.data), "points": f"{result.data.n_points:,}"}
+    row |= {"prior": result.model.prior, "noise": noise, "best degree": str(result.best_degree)}
+    if isinstance(result, Loglik):
+        return row | {"log-likelihood": fixed(result.best.log_likelihood, 2)}
+    best, *rest = result.ranked
+    row["probability"] = probability_cell(best.probability)
+    row["next"] = str(rest[0].degree) if rest else "-"
+    if result.n_draws:
+        row["draws pick"] = str(result.sampled_best_degree)
+    return row | {"warned": "yes" if result.warnings else "no"}
+
+
+def summary_table(rows: Sequence[dict[str, str]]) -> Table:
+    """The rows, with what they all share moved to the note."""
+    folder = "".join(rows[0]["input"].rpartition(os.sep)[:2])
+    while not all(row["input"].startswith(folder) for row in rows):
+        folder = "".join(folder[:-1].rpartition(os.sep)[:2])
+    notes = [f"Inputs are in {folder}"] if folder else []
+    rows = [row | {"input": row["input"].removeprefix(folder)} for row in rows]
+    if len(priors := {row["prior"] for row in rows}) == 1:
+        notes.insert(0, f"Prior: {priors.pop()}.")
+        rows = [{key: cell for key, cell in row.items() if key != "prior"} for row in rows]
+    headers = list(rows[0])
+    words = tuple(k for k, header in enumerate(headers) if header in ("input", "prior", "noise"))
+    return Table(headers, [list(row.values()) for row in rows], " ".join(notes), words=words)
