@@ -203,7 +203,8 @@ def _unknowns(
         "below_quantification": (x < (limits.quantification or -np.inf)) & (x <= single.high),
         "extrapolated": (x < single.low) | (x > single.high),
     }
-    flag = np.array((None, *flags), object)[
+    choices: list[str | None] = [None, *flags]
+    flag = np.array(choices, object)[
         np.select(list(flags.values()), range(1, len(flags) + 1))
     ]
     names = np.array(readings.samples or [None] * len(readings.y), object)[first]

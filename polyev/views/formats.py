@@ -4,6 +4,7 @@ import math
 from decimal import Decimal
 
 from polyev.data.dataset import Source
+from polyev.data.dates import DAY, MICROSECONDS
 from polyev.numerics import exact
 
 
@@ -39,7 +40,9 @@ def to_within(value: float, error: float) -> str:
 def x_text(x: float, source: Source, error: float | None = None) -> str:
     """A value of x: its date, or a number to suit its error, or else with every digit."""
     if source.dates is not None and math.isfinite(x):
-        return source.dates.to_text(x)
+        text = source.dates.to_text(x)
+        days = (error or 0) * MICROSECONDS[source.dates.unit] / DAY
+        return text.partition("T")[0] if days >= 1 else text
     return f"{x:.15g}" if error is None else to_within(x, error)
 
 

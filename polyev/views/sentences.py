@@ -188,7 +188,7 @@ def limits_line(result: Calibration) -> str:
     """The limits of a calibration, in a sentence."""
     limits, name = vars(result.limits), result.data.source.x
     if not any(limits.values()):
-        return f"No detection limits: they need a curve that rises or falls from a blank at {name} = 0."
+        return f"No detection limits: they need a curve that changes from a blank at {name} = 0."
     values = [f"{kind} {'none' if x is None else significant(x, 3)}" for kind, x in limits.items()]
     return f"Limits in {name}, at {percent(result.level)}: {', '.join(values)}."
 
