@@ -17,8 +17,9 @@ from polyev.noise.base import NoiseKind, Sample, Setting, batch
 from polyev.priors.bayes_factors import ScaleFreePrior
 
 ROUNDS = 4
-# A combination of kinds is taken further if it holds this share of the weight.
-WORTH_REFINING = 0.08
+# A combination of kinds is taken further if it holds this share of the weight. So is any single
+# kind that beats plain noise, since one kind can mask another.
+WORTH_REFINING = 0.02
 # The search ends after one round if plain noise holds this much.
 PLAINLY_PLAIN = 0.75
 # Where a stated noise level is set aside, the log of the true one over it is Cauchy beforehand.
@@ -107,13 +108,15 @@ class Search:
 
     def _leaders(self, shares: Floats) -> list[Setting]:
         """The best setting of each combination of kinds that is worth taking further."""
-        totals: dict[tuple[str, ...], float] = {}
-        best: dict[tuple[str, ...], Trial] = {}
-        for row in np.argsort(-shares, kind="stable")[: np.count_nonzero(shares > 1e-4)].tolist():
-            trial = self.trials[row]
-            totals[trial.kinds] = totals.get(trial.kinds, 0.0) + shares[row]
-            best.setdefault(trial.kinds, trial)
-        return [best[kinds].setting for kinds, total in totals.items() if total > WORTH_REFINING]
+        groups: dict[tuple[str, ...], list[int]] = {}
+        for row, trial in enumerate(self.trials):
+            groups.setdefault(trial.kinds, []).append(row)
+        leaders = []
+        for kinds, rows in groups.items():
+            total = shares[rows].sum()
+            if total > WORTH_REFINING or (len(kinds) == 1 and total > shares[0]):
+                leaders.append(self.trials[rows[shares[rows].argmax()]].setting)
+        return leaders
 
     def _vary(self, setting: Setting, kind: type[NoiseKind], required: bool) -> None:
         others = setting.without(kind.stage)

@@ -243,7 +243,8 @@ def inverse_lines(result: Predictive, found: Inverse) -> list[str]:
         where = "at a turning point" if min(x - low, high - x) > 1e-9 * span else "at an end"
         lines = [
             f"{reading}: no solution inside the data. The curve comes closest {where}, "
-            f"{source.x} = {x_text(x, source, span / 100)}, where it is {to_within(y, y - found.y)}. "
+            f"{source.x} = {x_text(x, source, span / 100)}, "
+            f"where it is {to_within(y, y - found.y)}. "
             + ("The nearest root outside is:" if found.solutions else "There is none outside.")
         ]
     elif not found.solutions:
