@@ -1,6 +1,6 @@
 """Notices numbers that read as points and are not: a row of totals, or a second block of rows."""
 
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -19,17 +19,19 @@ def find_total(x: Floats, y: Floats, gaps: Integers) -> int | None:
 
     `gaps` holds the rows that follow an empty line. Only a row set apart can be a mean.
     """
-    for count in range(max(len(x) - SUMMARY_ROWS, FEWEST_SUMMED), len(x)):
+    first = max(len(x) - SUMMARY_ROWS, FEWEST_SUMMED)
+    x_sum, last = _sum(x[:first]), x[first:].tolist()
+    for count in range(first, len(x)):
         apart = len(gaps) == 1 and gaps[0] == count
-        x_sum = _sum(x[:count])
-        for divisor in (1, count) if apart else (1,):
-            for row in range(count, len(x)):
-                tolerance = ROUNDED if apart else EXACT
-                if not _is_close(x[row], x_sum / divisor, tolerance):
-                    continue
-                matches = _is_close(y[row], _sum(y[:count]) / divisor, tolerance)
-                if matches and (apart or not _is_proportional(x, y)):
-                    return row
+        tolerance, divisors = (ROUNDED, (1, count)) if apart else (EXACT, (1,))
+        for row, divisor in product(range(count, len(x)), divisors):
+            if (
+                _is_close(last[row - first], x_sum / divisor, tolerance)
+                and _is_close(float(y[row]), _sum(y[:count]) / divisor, tolerance)
+                and (apart or not _is_proportional(x, y))
+            ):
+                return row
+        x_sum += last[count - first]
     return None
 
 
@@ -55,7 +57,7 @@ def _sum(values: Floats) -> float:
 
 
 def _is_close(value: float, target: float, tolerance: float) -> bool:
-    return target != 0 and abs(float(value) - target) < tolerance * abs(target)
+    return target != 0 and abs(value - target) < tolerance * abs(target)
 
 
 def _is_proportional(x: Floats, y: Floats) -> bool:

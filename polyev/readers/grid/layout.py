@@ -1,8 +1,10 @@
 """Finds the block of numbers among a sheet's first rows, and what each of its columns holds."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -110,6 +112,8 @@ def _read_head(records: Iterable[Record]) -> tuple[list[Record], list[_Line]]:
 
 
 def _classify(record: Record) -> _Line:
+    if _is_plain(record):
+        return _Line(record, record.cells, _first_columns(len(record.cells)), _first_columns(0))
     values, dates = [], []
     for k, cell in enumerate(record.cells):
         if cell_kinds.is_number(cell):
@@ -118,6 +122,19 @@ def _classify(record: Record) -> _Line:
             values.append(k)
             dates.append(k)
     return _Line(record, record.cells, frozenset(values), frozenset(dates))
+
+
+def _is_plain(record: Record) -> bool:
+    """A quick test for the usual row, in which every cell is a number that Python can read."""
+    try:
+        return math.isfinite(sum(map(float, record.cells))) and "_" not in record.text
+    except ValueError:
+        return False
+
+
+@cache
+def _first_columns(count: int) -> frozenset[int]:
+    return frozenset(range(count))
 
 
 def _is_like(record: Record, typical: _Line) -> bool:
@@ -141,7 +158,8 @@ def _best_run(content: list[_Line]) -> list[_Line]:
             runs[-1].append(line)
         else:
             runs.append([])
-    best = max(runs, key=lambda run: sum(map(_richness, run)))
+    runs = [run for run in runs if run] or [[]]
+    best = max(runs, key=lambda run: sum(map(_richness, run))) if runs[1:] else runs[0]
     if not any(line.values for line in best):
         raise NoTableError(
             "there are no rows of numbers. Give a table with x and y in columns, "

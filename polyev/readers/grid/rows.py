@@ -5,6 +5,8 @@ import re
 from array import array
 from collections import deque
 from collections.abc import Iterable, Sequence
+from itertools import dropwhile, islice
+from typing import cast
 
 import numpy as np
 
@@ -28,6 +30,8 @@ from polyev.readers.table import TAIL_ROWS, Cells, Request
 
 # Faults wait until it is known whether their rows are used, but not in any number.
 MOST_FAULTS = 10**6
+# Records are tried together in batches of up to this many, and judged one by one once this few.
+BATCH, FEW = 256, 4
 _SUMMARY = re.compile(r"(?i)(grand |sub)?totals?|sum|mean|average|avg|median|all")
 
 
@@ -70,6 +74,7 @@ class RowReader:
         self.texts: dict[int, list[str]] = {k: [] for k in request.texts}
         if dates and not request.iso:
             self.texts[dates[0]] = []
+        self._within_width = max([*self.numbers, *self.texts]) < layout.width
         self.markers = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"}
         self.footer: int | None = None
         self.n_rows = 0
@@ -82,34 +87,13 @@ class RowReader:
 
     def add_records(self, records: Iterable[Record]) -> None:
         """Take in some records, of which those above the table are passed over."""
-        start, width, exclude = self.layout.start, self.layout.width, self.request.exclude
-        usual = max([*self.numbers, *self.texts]) < width
-        for record in records:
-            line, last_line, _, cells, comment = record
-            if line < start:
-                continue
-            values = None
-            if usual and len(cells) == width and not (comment or self.footer or line in exclude):
-                values = self._plain_values(cells)
-            if values is None:
-                if line not in exclude and not self._is_row(record):
-                    continue
-                cells = [] if line in exclude else cells
-                cells = cells + [""] * (len(self.layout.columns) - len(cells))
-                values = [self._parse(cells[k], k, line) for k in self.numbers]
-                record = record._replace(cells=cells)
-            for column, value in zip(self.numbers.values(), values, strict=True):
-                column.append(value)
-            for k, texts in self.texts.items():
-                texts.append(cells[k])
-            if line != self._line + 1:
-                self._start_run(line)
-            self._line, self._last_line = line, last_line
-            self.n_rows += 1
-            self._tail.append(record)
+        start = self.layout.start
+        below = dropwhile(lambda record: record.line < start, records)
+        while batch := list(islice(below, BATCH)):
+            self._add_batch(batch)
 
     def count_rows(self, lines: Integers | range) -> None:
-        """Record the lines of rows whose values were added to `numbers` and `texts` in bulk."""
+        """Note the lines of the rows that were just added to `numbers` and `texts`."""
         if lines[0] != self._line + 1:
             self._start_run(int(lines[0]))
         if not isinstance(lines, range):
@@ -146,27 +130,68 @@ class RowReader:
         if self.n_rows and line != self._last_line + 1:
             self._gaps.append(self.n_rows)
 
-    def _plain_values(self, cells: list[str]) -> list[float] | None:
-        """The numbers of a row in which each is written as Python would write it, else None."""
-        values = []
-        for k in self.numbers:
-            cell = cells[k]
-            if k == self.iso_dates:
-                if (moment := self._parse_iso(cell, self.zoned)) is None:
-                    return None
-                values.append(moment)
-                continue
-            if "_" in cell or (self.decimal_comma and "." in cell):
-                return None
-            try:
-                values.append(float(cell.replace(",", ".") if self.decimal_comma else cell))
-            except ValueError:
-                return None
-        # A label where a date should be may start a footer.
+    def _add_batch(self, records: list[Record]) -> None:
+        """Add plain rows a column at a time, and halve any other batch to find its odd records."""
+        if self._add_plain_rows(records):
+            return
+        if len(records) > FEW:
+            self._add_batch(records[: len(records) // 2])
+            self._add_batch(records[len(records) // 2 :])
+            return
+        for record in records:
+            if record.line in self.request.exclude:
+                self._add_row(record._replace(cells=[]))
+            elif self._is_row(record):
+                self._add_row(record)
+
+    def _add_plain_rows(self, records: list[Record]) -> bool:
+        """Add the records if each is a whole row on one line, with nothing odd in its cells."""
+        lines, last_lines, _, rows, comments = zip(*records, strict=True)
+        if self.footer or any(comments) or lines != last_lines or not self._within_width:
+            return False
+        if set(map(len, rows)) != {self.layout.width} or not self.request.exclude.isdisjoint(lines):
+            return False
+        columns = list(zip(*rows, strict=True))
         dates = self.request.dates
-        if dates in self.texts and not cells[dates][:1].isdigit():
-            return None
-        return values
+        # A label where a date should be may start a footer.
+        if dates in self.texts and not all(cell[:1].isdigit() for cell in columns[dates]):
+            return False
+        try:
+            numbers = [self._plain_numbers(columns[k], k) for k in self.numbers]
+        except ValueError:
+            return False
+        for values, more in zip(self.numbers.values(), numbers, strict=True):
+            values.fromlist(more)
+        for k, texts in self.texts.items():
+            texts.extend(columns[k])
+        span = range(lines[0], lines[-1] + 1)
+        self.count_rows(span if len(span) == len(lines) else np.array(lines))
+        self._tail.extend(records[-TAIL_ROWS:])
+        return True
+
+    def _plain_numbers(self, cells: Sequence[str], column: int) -> list[float]:
+        """Numbers as Python writes them, but for the decimal mark. Anything else raises."""
+        if column == self.iso_dates:
+            moments = [self._parse_iso(cell, self.zoned) for cell in cells]
+            if None in moments:
+                raise ValueError
+            return cast(list[float], moments)
+        joined = "".join(cells)
+        if "_" in joined or (self.decimal_comma and "." in joined):
+            raise ValueError
+        if self.decimal_comma:
+            cells = [cell.replace(",", ".") for cell in cells]
+        return list(map(float, cells))
+
+    def _add_row(self, record: Record) -> None:
+        cells = record.cells + [""] * (len(self.layout.columns) - len(record.cells))
+        for k, values in self.numbers.items():
+            values.append(self._parse(cells[k], k, record.line))
+        for k, texts in self.texts.items():
+            texts.append(cells[k])
+        self.count_rows(range(record.line, record.line + 1))
+        self._last_line = record.last_line
+        self._tail.append(record._replace(cells=cells))
 
     def _parse(self, cell: str, column: int, line: int) -> float:
         if column == self.iso_dates:

@@ -63,7 +63,7 @@ def _suits_arrow(rows: RowReader, chunk: str) -> bool:
     if rows.footer or not rows.numbers or len(set(columns)) < len(columns):
         return False
     # A comment could pass for a row if the first column is not read as numbers.
-    marked = 0 not in rows.numbers and any(mark[0] in chunk for mark in COMMENT_MARKS)
+    marked = 0 not in rows.numbers and any(mark in chunk for mark in COMMENT_MARKS)
     if max(columns) >= rows.layout.width or (marked and _COMMENT.search(chunk)):
         return False
     if '"' not in chunk:

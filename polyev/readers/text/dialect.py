@@ -48,7 +48,7 @@ def without_trailing_comment(cells: list[str], separator: str) -> list[str]:
 
 def find_separator(lines: Sequence[str]) -> str:
     """The separator that turns the most digits of some lines into numbers and dates."""
-    rows = [line for line in lines if re.search(r"\d", line)]
+    rows = list(filter(re.compile(r"\d").search, lines))
     rows = rows[:: 1 + len(rows) // 24]
     text = "".join(rows).replace("\t", "\t ")
     present = [separator for separator in SEPARATORS if separator in text]

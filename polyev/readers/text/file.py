@@ -26,6 +26,8 @@ FIRST_CHUNK, CHUNK = 2**16, 2**21
 LONGEST_LINE = 2**21
 # In a smaller file, importing Arrow would take longer than it saves.
 BULK_BYTES = 2**21
+# A file this small is split into records once, and not for each pass.
+KEPT_BYTES = 2**14
 FILLER = " \t\n,;"
 
 
@@ -37,21 +39,32 @@ class TextGrid(Grid):
     def __init__(self, text: TextIO, size: int) -> None:
         self._text, self._size = text, size
         self._n_lines = 0
+        self._records: list[Record] | None = None
         self._rewind()
         _check_is_text(text.read(4096))
         self._rewind()
-        lines = (line for chunk in self._chunks() for line in chunk.split("\n") if line)
-        plain = (line for line in islice(lines, MOST_COMMENTS) if not _starts_as_comment(line))
+        lines = (line for chunk in self._chunks() for line in filter(None, chunk.split("\n")))
+        plain = (
+            line
+            for line in islice(lines, MOST_COMMENTS)
+            if line[0].isalnum() or not _starts_as_comment(line)
+        )
         self.separator = find_separator(list(islice(plain, HEAD)))
+        if size <= KEPT_BYTES:
+            self._records = list(self.records())
 
     def records(self) -> Iterator[Record]:
         """Every record, from the top."""
+        if self._records is not None:
+            return iter(self._records)
         self._rewind()
-        for chunk in self._chunks():
-            yield from self._split(chunk)
+        return chain.from_iterable(map(self._split, self._chunks()))
 
     def feed(self, rows: RowReader) -> None:
         """Give `rows` every record. In a large file, chunks of plain rows are parsed in bulk."""
+        if self._size <= BULK_BYTES:
+            rows.add_records(self.records())
+            return
         self._rewind()
         done, held_back = 0, ""
         while chunk := self._read_chunk(CHUNK if done else FIRST_CHUNK):
@@ -60,13 +73,12 @@ class TextGrid(Grid):
                 rows.add_records(self._split(held_back))
                 self._n_lines += chunk.count("\n")
                 held_back = ""
-            elif rows.n_rows and self._size > BULK_BYTES:
+            elif rows.n_rows:
                 held_back = self._feed_in_bulk(rows, held_back + chunk)
             else:
                 rows.add_records(self._split(chunk))
             check_row_count(rows.n_rows, "the table")
-            if self._size > BULK_BYTES:
-                advance("Reading", done / self._size)
+            advance("Reading", done / self._size)
         rows.add_records(self._split(held_back))
 
     def _feed_in_bulk(self, rows: RowReader, chunk: str) -> str:
@@ -153,7 +165,8 @@ def _starts_as_comment(line: str) -> bool:
 
 def _check_is_text(head: str) -> None:
     """Refuse binary data. NULs alone are allowed, since instruments pad names with them."""
-    if re.search(r"(?:[^\0]\0){4}", head) or len(re.findall(r"[\1-\7]", head)) > len(head) / 100:
+    wide = "\0" in head and re.search(r"(?:[^\0]\0){4}", head)
+    if wide or sum(map(head.count, "\1\2\3\4\5\6\7")) > len(head) / 100:
         raise DataError(
             "this is damaged, or is not text, or is UTF-16 with no byte-order mark. "
             "Export it as CSV in UTF-8."
