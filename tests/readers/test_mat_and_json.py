@@ -4,6 +4,7 @@ import io
 import json
 import random
 import struct
+import sys
 import zlib
 
 import h5py
@@ -47,6 +48,32 @@ def opaque(name, kind):
     return element(14, flags + b"".join(element(1, s) for s in (name, b"MCOS", kind)) + reference)
 
 
+def array(name, kind, shape, *parts):
+    """A MAT v5 array of this class, made of these elements."""
+    flags, size = element(6, struct.pack("<II", kind, 0)), element(5, struct.pack("<ii", *shape))
+    return element(14, flags + size + element(1, name) + b"".join(parts))
+
+
+def octave_text(name):
+    """Octave states the size of text in bytes."""
+    return array(name, 4, (1, 4), element(16, "µg/".encode()))
+
+
+def struct_with(extra):
+    names = element(5, struct.pack("<i", 2)) + element(1, b"x\0z\0y\0")
+    x, y = (array(b"", 6, (1, 4), element(9, np.array(v, "<f8").tobytes())) for v in (X, Y))
+    return mat({}) + array(b"run", 2, (1, 1), names, x, extra, y)
+
+
+def struct73(file):
+    run = file.create_group("run")
+    run["volts"], run["amps"], run["good"] = [X], [Y], np.ones((1, 4), "u1")
+    run["good"].attrs["MATLAB_class"] = np.bytes_("logical")
+    fields = np.empty(3, object)
+    fields[:] = [np.frombuffer(name, "S1") for name in (b"volts", b"amps", b"good")]
+    run.attrs.create("MATLAB_fields", fields, dtype=h5py.vlen_dtype(np.dtype("S1")))
+
+
 RECORDS = [{"x": x, "y": y} for x, y in zip(X, Y, strict=True)]
 CLEAN = {
     "v4": mat({"x": np.array(X, float), "y": Y}, format="4"),
@@ -69,6 +96,20 @@ CLEAN = {
     "pairs": json.dumps(list(zip(X, Y, strict=True))),
     "numbers as text": json.dumps({"x": list(map(str, X)), "y": Y}),
     "pandas": json.dumps({"x": dict(enumerate(X)), "y": dict(enumerate(Y))}),
+    "saved twice": mat({"x": X, "y": [0, 0, 0, 1]}) + mat({"y": Y})[128:],
+    "v4 saved twice": mat({"x": X, "y": [0.0, 1]}, format="4") + mat({"y": Y}, format="4"),
+    "beside Octave's text": mat({"x": X, "y": Y}) + octave_text(b"unit"),
+    "struct with Octave's text": struct_with(octave_text(b"")),
+    "struct with a large sparse field": mat({"run": {"x": X, "s": sparse.eye(20_000), "y": Y}}),
+    "struct with a sparse mask": mat({"run": {"x": X, "s": sparse.eye(3, dtype=bool), "y": Y}}),
+    "struct with a mask": mat({"run": {"volts": X, "amps": Y, "good": np.ones(4, bool)}}),
+    "v7.3 struct with a mask": mat73(struct73),
+    "lines of pairs": "\n".join(map(json.dumps, zip(X, Y, strict=True))),
+    "rows under names": json.dumps([["y", "x"], *zip(Y, X, strict=True)]),
+    "pandas split": json.dumps(
+        {"columns": ["a", "b2"], "index": [0, 1, 5, 7], "data": list(zip(X, Y, strict=True))}
+    ),
+    "pandas index": json.dumps(dict(enumerate(RECORDS))),
     "UTF-16": json.dumps(RECORDS).encode("utf-16"),
 }
 
@@ -90,6 +131,13 @@ def test_v73_cells_and_transposed_matrices(read):
 
     assert list(read(CLEAN["v7.3"]).coefficients) == [0, 1, 2]
     assert read(mat73(with_matrix), descending=False).coefficients[2].tolist() == [3, 4, 5]
+
+
+def test_v73_without_h5py_names_the_remedy(read, monkeypatch):
+    monkeypatch.setitem(sys.modules, "h5py", None)
+    monkeypatch.delitem(sys.modules, "polyev.readers.mat.hdf5", raising=False)
+    with pytest.raises(polyev.DataError, match="pip install h5py"):
+        read(CLEAN["v7.3"])
 
 
 def test_error_bars_and_missing_values(read):
@@ -129,6 +177,9 @@ REFUSED = {
     "lengths": ('{"x": [1, 2, 3], "y": [1, 2]}', "3 values but y has 2"),
     "text": ('{"x": [1, "two"], "y": [1, 2]}', "element 2: x is 'two'"),
     "boolean": ('{"x": [1, true], "y": [1, 2]}', "element 2"),
+    "nanoseconds": (json.dumps({"x": [2**60, 2**60 + 1], "y": [1, 2]}), "integers too long"),
+    "short pair": ("[1, 2]\n[2, 3]\n[3]\n[4, 5]", "line 3.*1 value"),
+    "error bars of another length": (mat({"x": X, "y": Y, "err": [1, 2]}), "--y-error none"),
     "key twice": ('{"x": [1], "y": [1], "x": [2]}', "twice"),
     "syntax": ('{"x": [1, 2],\n "y": [1, 2,]}', "line 2, column 1[23]"),
     "syntax in a later line": ('{"x": 1, "y": 1}\n{"x": 2, "y": }', "line 2"),

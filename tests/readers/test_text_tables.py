@@ -1,6 +1,8 @@
 """Text tables as people save them."""
 
 import random
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -52,6 +54,12 @@ CLEAN = {
     "settings shaped like rows": "Range,400,700\nname,x,y\n" + each_row("a,{0},{1}"),
     "statistics set apart": ROWS + "\nR2,0.98\n12 rows\n",
     "prose above bare rows": "Bench 3 at 20 C\n" + each_row("{0} {1}"),
+    "a row inside a note": 'x,y,note\n1,10.5,"a\n7,70,b"\n' + ROWS.replace("\n", ",\n")[8:],
+    "a name over two lines": '"y\n(V)",x\n' + each_row("{1},{0}"),
+    "labels with a hash": "lot,x,y\n" + each_row("Lot 12 # {i},{0},{1}"),
+    "numbered labels": "lot,x,y\n" + each_row("#{i},{0},{1}"),
+    "a row commented out": "x,y\n#7,70\n" + ROWS + "#8,80\n",
+    "NUL padding": "Device: A1\0\0\0\0\0\0\nx,y\n" + ROWS + "\0\0\0",
     "comment after a row": ROWS.replace("30\n", "30  # checked\n"),
 }
 
@@ -96,6 +104,9 @@ REFUSED = {
     "two kinds of error bar": ("x,y,dy,yerr\n1,2,3,4\n", "--y-error"),
     "a name twice": ("x,y,y\n1,2,3\n", "y could be"),
     "header out of step": ("y x\n1 2 3\n3 4 5\n", "line 1.*numbers of their columns"),
+    "label like a comment": ("s,x,y\n#a,0,1\n" + each_row("a,{0},{1}"), "line 2.*--exclude 2"),
+    "comma among fractions": ('x,y\n1,1.5\n2,"1,087"\n3,1.25\n', "line 3.*decimal mark"),
+    "nanoseconds": (each_row("170000000000000000{i},{1}"), "integers too long"),
     "ditto marks": ('x,y,note\n1,2,"\n2,3,a\n3,4,"\n4,5,b\n', "line 2.*lone quote"),
     "open quote": ('x,y,note\n1,2,"a\n2,3,b\n', "line 2.*not closed"),
     "header alone": ("x,y\n", "no rows of numbers"),
@@ -135,6 +146,23 @@ def test_no_incomplete_row_goes_uncounted(read, content, dropped):
 @pytest.mark.parametrize("name", ["Δt", "2θ", "ΔT (°C)", "时间"])
 def test_valid_utf8_is_read_as_utf8(read, name):
     assert read(f"{name},v\n{ROWS * 10}").source.x == name
+
+
+@pytest.mark.parametrize("x", ["2", "2.5"])
+def test_quoted_thousands_beside_hundreds(read, x):
+    assert read(f'x,y\n1,"823"\n{x},"1,002"\n3,"12,345"\n').y.tolist() == [823, 1002, 12345]
+
+
+def test_blank_lines_keep_their_numbers(read):
+    data = read("\n" * 300_000 + "x,y\n1,2\n" + "\n" * 5_000_000 + "2,3\n")
+    assert data.source.lines([0, 1]).tolist() == [300_002, 5_300_003]
+
+
+def test_a_small_table_needs_no_large_library(tmp_path):
+    (tmp_path / "a.csv").write_text(ROWS)
+    script = "import sys, polyev.readers.load as m; m.load('a.csv'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert {"scipy", "pyarrow", "python_calamine", "h5py"}.isdisjoint(loaded.split())
 
 
 def test_long_units_do_not_displace_the_names(read):
@@ -206,6 +234,7 @@ def in_bulk(monkeypatch):
     monkeypatch.setattr(text_file, "FIRST_CHUNK", 600)
     monkeypatch.setattr(text_file, "CHUNK", 400)
     monkeypatch.setattr(text_file, "BULK_BYTES", 0)
+    monkeypatch.setattr("polyev.readers.opening.SAMPLE", 2000)
 
 
 @pytest.mark.parametrize("seed", range(60))

@@ -35,6 +35,8 @@ class Layout(NamedTuple):
         The usual number of cells in a row.
     filled, numeric
         The columns that usually hold a number or a date, and those that ever do.
+    labelled
+        Whether the first column mostly holds labels, so that a row may start with any mark.
     rows
         The cells of its first rows of the usual width.
     skipped
@@ -45,6 +47,7 @@ class Layout(NamedTuple):
     width: int
     filled: frozenset[int]
     numeric: frozenset[int]
+    labelled: bool
     columns: list[Column]
     rows: list[list[str]]
     skipped: list[Record]
@@ -76,10 +79,11 @@ def find_layout(records: Iterable[Record], separator: str, unit: str, wanted: Wa
     regular = [line for line in rows if len(line.cells) == width]
     numeric = frozenset().union(*(line.values for line in regular))
 
+    labelled = _is_labelled(regular)
     above = [record for record in head if record.line < rows[0].record.line]
     start = rows[0].record.line
     # A row whose label starts like a comment is for the row reader to judge.
-    while above and above[-1].comment and 0 not in numeric and _is_like(above[-1], typical):
+    while above and above[-1].comment and labelled and _is_like(above[-1], typical):
         start = above.pop().line
     if position and _has_row_names(content[position - 1], typical):
         above = _name_row_names(above, content[position - 1].record)
@@ -89,7 +93,8 @@ def find_layout(records: Iterable[Record], separator: str, unit: str, wanted: Wa
     numeric |= {k for line in rows for k in line.values if k < len(names)}
     skipped = [record for record in above if names and record.line > header_line]
     table = [line.cells for line in regular]
-    return Layout(start, width, filled, numeric, _columns(names, regular, numeric), table, skipped)
+    columns = _columns(names, regular, numeric)
+    return Layout(start, width, filled, numeric, labelled, columns, table, skipped)
 
 
 def _read_head(records: Iterable[Record]) -> tuple[list[Record], list[_Line]]:
@@ -106,9 +111,14 @@ def _read_head(records: Iterable[Record]) -> tuple[list[Record], list[_Line]]:
         if len(content) == HEAD or (run_length >= SAMPLE_ROWS and len(line.values) > 1):
             break
     # Where other rows start with a number, #4 is a row that was commented out.
-    if any(0 in line.values and len(line.values) > 1 for line in content):
-        content = [line for line in content if not line.record.comment]
+    plain = [line for line in content if not line.record.comment]
+    if len(plain) < len(content) and not _is_labelled([line for line in plain if line.values]):
+        return head, plain
     return head, content
+
+
+def _is_labelled(rows: list[_Line]) -> bool:
+    return 2 * sum(0 in line.values for line in rows) <= len(rows)
 
 
 def _classify(record: Record) -> _Line:

@@ -140,9 +140,11 @@ class RowReader:
             return
         for record in records:
             if record.line in self.request.exclude:
-                self._add_row(record._replace(cells=[]))
+                # Its numbers are kept if they can be, since a total further down includes them.
+                regular = len(record.cells) == self.layout.width
+                self._add_row(record.cells if regular else [], record)
             elif self._is_row(record):
-                self._add_row(record)
+                self._tail.append(record._replace(cells=self._add_row(record.cells, record)))
 
     def _add_plain_rows(self, records: list[Record]) -> bool:
         """Add the records if each is a whole row on one line, with nothing odd in its cells."""
@@ -183,15 +185,16 @@ class RowReader:
             cells = [cell.replace(",", ".") for cell in cells]
         return list(map(float, cells))
 
-    def _add_row(self, record: Record) -> None:
-        cells = record.cells + [""] * (len(self.layout.columns) - len(record.cells))
+    def _add_row(self, cells: list[str], record: Record) -> list[str]:
+        """Add one row, and return its cells with any that it lacks as empty ones."""
+        cells = cells + [""] * (len(self.layout.columns) - len(cells))
         for k, values in self.numbers.items():
             values.append(self._parse(cells[k], k, record.line))
         for k, texts in self.texts.items():
             texts.append(cells[k])
         self.count_rows(range(record.line, record.line + 1))
         self._last_line = record.last_line
-        self._tail.append(record._replace(cells=cells))
+        return cells
 
     def _parse(self, cell: str, column: int, line: int) -> float:
         if column == self.iso_dates:
@@ -219,7 +222,7 @@ class RowReader:
         faults = self._faults[column]
         faults[self.n_rows] = cell
         other_mark = column != self.iso_dates and is_number(cell) and re.search("[.,]", cell)
-        if other_mark or len(faults) > MOST_FAULTS:
+        if (other_mark and line not in self.request.exclude) or len(faults) > MOST_FAULTS:
             cause = why_not_a_number(cell, self.layout.columns[column].name)
             raise (DecimalMarkError if other_mark else DataError)(cause, f"{self.unit} {line}")
 
@@ -244,7 +247,7 @@ class RowReader:
 
     def _is_labelled_row(self, record: Record, complete: bool) -> bool:
         """Whether a record that starts like a comment is a row. If it may be, it is refused."""
-        if len(record.cells) != self.layout.width or 0 in self.layout.numeric:
+        if len(record.cells) != self.layout.width or not self.layout.labelled:
             return False
         if complete and not has_numbered_label(record):
             raise DataError(
@@ -295,6 +298,6 @@ class RowReader:
                 if _SUMMARY.fullmatch(cell.strip(" :")) and not in_use:
                     raise DataError(
                         f"this row is labelled {cell.strip()!r}, so it may be a summary and not a "
-                        "point. Remove it, or change its label.",
+                        f"point. Give --exclude {record.line}, or change its label if it is one.",
                         f"{self.unit} {record.line}",
                     )

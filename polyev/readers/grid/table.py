@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 import numpy as np
 
 from polyev.base.arrays import Floats
+from polyev.readers.cells import is_missing
 from polyev.readers.grid.layout import find_layout
 from polyev.readers.grid.marks import DecimalMarkError, has_decimal_comma
 from polyev.readers.grid.records import Record
@@ -71,12 +72,16 @@ class GridTable:
     def _read_rows(self, request: Request, comma: bool | None) -> Cells:
         layout = self.layout
         if request.keep_every_row:
-            # Under the header, a label with a digit in it marks a sample and not a row of units.
-            samples = [r.line for r in layout.skipped if any(map(str.isdigit, r.cells[0]))]
+            samples = [record.line for record in layout.skipped if not _could_be_units(record)]
             layout = layout._replace(start=min(samples, default=layout.start))
         rows = RowReader(layout, self._grid.separator, self.unit, request, comma)
         self._grid.feed(rows)
         return rows.finish()
+
+
+def _could_be_units(record: Record) -> bool:
+    """Whether a line under the header lacks the label that a sample would have."""
+    return is_missing(record.cells[0]) or record.cells[0].strip().startswith(("(", "["))
 
 
 def _has_fractions(values: Floats, block: int = 2**16) -> bool:

@@ -63,7 +63,15 @@ def find_separator(lines: Sequence[str]) -> str:
             if scores[separator] == max(scores.values()):
                 votes[separator] += scores[separator]
     # One title with a number in it must not tip the balance towards spaces.
-    return next(s for s in present if votes[s] >= 0.7 * max(votes.values()))
+    best = next(s for s in present if votes[s] >= 0.7 * max(votes.values()))
+    return "," if best == SPACES and _has_comma_header(lines, rows) else best
+
+
+def _has_comma_header(lines: Sequence[str], rows: Sequence[str]) -> bool:
+    """Whether a header shows that ``Sample 1,15`` is two cells, and holds no decimal comma."""
+    counts = {row.count(",") for row in rows if "," in row}
+    headers = (line for line in lines if re.search(r"[^\d\s],[^\d\s]", line))
+    return any(counts == {header.count(",")} for header in headers)
 
 
 def _digits_in_values(cells: list[str]) -> int:

@@ -1,0 +1,132 @@
+"""Dates as x, in the ways that people write them."""
+
+import io
+import json
+import random
+from datetime import datetime, timedelta
+
+import numpy as np
+import pytest
+from scipy.io import savemat
+
+import polyev
+
+DAYS = [datetime(2023, 11, 20), datetime(2023, 12, 1), datetime(2024, 2, 29), datetime(2024, 3, 5)]
+ELAPSED = [0, 11, 101, 106]
+
+
+def table(cells, header="day,level", separator=","):
+    quoted = (f'"{cell}"' if separator in cell else cell for cell in cells)
+    return header + "\n" + "".join(f"{cell}{separator}{k}.5\n" for k, cell in enumerate(quoted))
+
+
+def written(form, moments=DAYS):
+    return [moment.strftime(form) for moment in moments]
+
+
+DAY_FORMS = [
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y"),
+    *("%d-%m-%Y", "%d/%m/%y", "%m/%d/%y", "%d %b %Y", "%d-%b-%y", "%B %d, %Y", "%d%b%Y"),
+    "%Y-%b-%d",
+]
+
+
+@pytest.mark.parametrize("form", DAY_FORMS)
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_any_form_gives_days_since_the_first(read, form, separator):
+    data = read(table(written(form), f"day{separator}level", separator))
+    axis = data.source.dates
+    assert (data.x.tolist(), axis.origin, axis.unit) == (ELAPSED, DAYS[0], "days")
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_moments_read_back_exactly(read, seed):
+    pick = random.Random(seed)
+    start = datetime(pick.randrange(1970, 2030), 1, 13)
+    moments = [start + timedelta(seconds=pick.randrange(10**8)) for _ in range(30)]
+    clock = pick.choice([" %H:%M:%S", "T%H:%M:%S", " %I:%M:%S %p", " %H:%M:%S.%f", " %H:%M:%SZ"])
+    form = pick.choice([form for form in DAY_FORMS if "%y" not in form and form != "%Y%m%d"])
+    data = read(table(written(form + clock, moments)), time_unit="seconds")
+    assert data.x.tolist() == [(moment - min(moments)).total_seconds() for moment in moments]
+
+
+@pytest.mark.parametrize("form", ["%Y-%m", "%Y-%b", "%Y%m", "%b %Y", "%m/%Y"])
+def test_months_over_two_years_are_counted_in_years(read, form):
+    data = read(table(written(form, [datetime(year, 3, 1) for year in (1880, 1881, 1884)])))
+    assert (data.x.tolist(), data.source.dates.unit) == ([0, 365 / 365.25, 4], "years")
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%Y%m%d"])
+def test_a_column_of_dates_is_x_wherever_it_stands(read, form):
+    rows = "".join(f"{k}.5,0.1,{day}\n" for k, day in enumerate(written(form)))
+    data = read("level,level_sd,date\n" + rows)
+    assert (data.x.tolist(), data.source.y, data.source.sigma) == (ELAPSED, "level", "level_sd")
+
+
+@pytest.mark.parametrize("day", ["2024-01-13", "13/01/2024", "20240113"])
+def test_times_of_day_in_the_next_column_belong_to_the_dates(read, day):
+    rows = "".join(f"{day},{clock},1.5\n" for clock in ("9:30", "10:00", "12:30"))
+    data = read("Date,Time,level\n" + rows, time_unit="hours")
+    assert (data.x.tolist(), data.source.unused) == ([0, 0.5, 3], ())
+
+
+def test_zones_are_counted_in_utc(read):
+    cells = ["2024-03-31T01:00+01:00", "2024-03-31T03:00+02:00", "2024-03-31T03:00Z"]
+    data = read(table(cells), time_unit="hours")
+    assert (data.x.tolist(), data.source.dates.to_text(1)) == ([0, 1, 3], "2024-03-31T01:00Z")
+
+
+def test_dates_in_json_and_mat_files(read):
+    assert read(json.dumps({"a": ELAPSED, "when": written("%Y-%m-%d")})).x.tolist() == ELAPSED
+    buffer = io.BytesIO()
+    savemat(buffer, {"x": np.array(written("%Y%m%d"), float), "y": ELAPSED})
+    assert read(buffer.getvalue()).x.tolist() == ELAPSED
+
+
+def test_a_stated_format_settles_the_matter(read):
+    text = table(["01/02/2024 06:00", "01/03/2024 06:00"])
+    assert read(text, date_format="%d/%m/%Y").x.tolist() == [0, 29]
+    assert read(text, date_format="%m/%d/%Y %H:%M").x.tolist() == [0, 1]
+    assert read(table(written("%a %j of %Y")), date_format="%a %j of %Y").x.tolist() == ELAPSED
+    assert read(table(["6:00", "18:00"]), date_format="%H:%M").x.tolist() == [0, 0.5]
+    assert read(table(written("%Y%m%d")), date_format="none").x[0] == 20231120
+
+
+@pytest.mark.parametrize("cells", [["150000", "300000", "450000"], ["1700000000", "1700000060"]])
+def test_other_long_numbers_stay_numbers(read, cells):
+    assert read(table(cells, "time,y")).x.tolist() == list(map(float, cells))
+
+
+def test_the_one_day_of_an_experiment_is_not_its_x(read):
+    data = read("date,conc,signal\n2024-01-13,1,2\n2024-01-13,2,4\n2024-01-13,3,7\n")
+    assert (data.x.tolist(), data.source.unused) == ([1, 2, 3], ("date",))
+
+
+def test_rows_that_lack_a_date_or_a_value_are_dropped(read):
+    data = read("day,v\n13/01/2024,\n14/01/2024,1\n,2\n16/01/2024,3\n17/01/2024,\n\nMean,2\n")
+    assert (data.x.tolist(), data.source.dropped_lines) == ([1, 3], (2, 4, 6))
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["01.02.2024", "01.03.2024"], "--date-format %d.%m.%Y, or --date-format %m.%d.%Y"),
+        (["13/01/2024", "14/01/2024", "01/15/2024"], "line 4.*01/15/2024"),
+        (["2023-02-27", "2023-02-28", "2023-02-30"], "line 4.*2023-02-30"),
+        (["20230227", "20230228", "20231301"], "line 4.*20231301"),
+        (["2024-01-01T00:00Z", "2024-01-01T01:00"], "zone"),
+        (["24/01/15", "24/01/16", "24/01/17"], "%y/%m/%d"),
+        (["13/01/67", "14/01/68", "15/01/69"], "century"),
+        (["Jan-24", "Feb-24"], "--date-format"),
+        (["10:00:00", "10:00:30"], "--date-format %H:%M:%S"),
+    ],
+)
+def test_refuses_by_cause(read, cells, message):
+    with pytest.raises(polyev.DataError, match=message):
+        read(table(cells))
+
+
+def test_a_range_of_dates_takes_in_the_whole_of_its_ends(read):
+    text = table(written("%Y-%m-%d 18:00"))
+    assert read(text, x_range=("2023-12", "2024-02-29")).x.tolist() == [0, 90]
+    assert read(text, x_range=(2024, 2024)).x.tolist() == [0, 5]

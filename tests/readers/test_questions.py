@@ -1,0 +1,124 @@
+"""Files of x values to predict at, and of readings to invert."""
+
+from dataclasses import replace
+from datetime import datetime
+
+import numpy as np
+import pytest
+
+import polyev
+from polyev.data.dataset import Source
+from polyev.data.dates import DateAxis
+from polyev.readers.questions import load_readings, load_x_values
+
+STANDARDS = Source(x="conc", y="signal")
+DATED = Source(x="day", dates=DateAxis(datetime(2024, 1, 1), "days", "%d/%m/%Y"))
+NAN = np.nan
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(text):
+        (tmp_path / "questions.txt").write_text(text, "utf-8")
+        return tmp_path / "questions.txt"
+
+    return write
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "5\n15\n2.5\n",
+        "[5, 15, 2.5]",
+        "id,amount\na,5\nb,15\nc,2.5\n",
+        "signal,Conc (mg/L)\n1,5\n2,15\n3,2.5\n",
+        ",amount\n0,5\n1,15\n2,2.5\n",
+        '{"conc": [5, 15, 2.5], "other": [1, 2]}',
+        "id;conc\na;5\nb;15\nc;2,5\n",
+    ],
+)
+def test_x_values(file, text):
+    assert load_x_values(file(text), STANDARDS).tolist() == [5, 15, 2.5]
+
+
+@pytest.mark.parametrize("text", ["7", "[7]", '{"conc": 7}', "conc\n7\n"])
+def test_one_x_value(file, text):
+    assert load_x_values(file(text), STANDARDS).tolist() == [7]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("2024-02-01\n2025-01-01\n", [31, 366]),
+        ("2024-02-01 12:00\n2025-01-01 00:00\n", [31.5, 366]),
+        ("1 Feb 2024\n1 Jan 2025\n", [31, 366]),
+        ("day\n01/02/2024\n01/01/2025\n", [31, 366]),
+        ("20240201\n20250101\n", [31, 366]),
+        ("year\n2024\n2025\n", [0, 366]),
+    ],
+)
+def test_dates_go_through_the_fits_axis(file, text, expected):
+    assert load_x_values(file(text), DATED).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "standards", "message"),
+    [
+        ("a,b\n1,2\n3,4\n", STANDARDS, "Name that column conc"),
+        ("id,conc\na,1\nb,\nc,3\n", STANDARDS, "line 3.*missing"),
+        ("conc\n1\n2\nthree\n", STANDARDS, "line 4.*'three'"),
+        ("conc\n2024-01-01\n", STANDARDS, "line 2.*a date"),
+        ("day\n5\n6\n", DATED, "line 2.*no date"),
+    ],
+)
+def test_bad_x_values_are_refused(file, text, standards, message):
+    with pytest.raises(polyev.DataError, match=f"questions.txt.*{message}"):
+        load_x_values(file(text), standards)
+
+
+def test_no_reading_is_lost(file):
+    text = (
+        'id,area,note\nS1,n.d.,\n007,15,"a, b"\n=S3,<0.5,\nS4,-999,\n#5,16,\nS6,<LOD,\nS7,,\nS8\n'
+    )
+    readings = load_readings(file(text), STANDARDS, "id")
+    np.testing.assert_array_equal(readings.y, [NAN, 15, NAN, NAN, 16, NAN, NAN, NAN])
+    assert readings.samples == ["S1", "007", "=S3", "S4", "#5", "S6", "S7", "S8"]
+    assert readings.lines.tolist() == list(range(2, 10))
+    assert readings.other_columns == {"note": ["", "a, b", *[""] * 6]}
+
+
+def test_a_number_in_a_label_is_no_part_of_the_reading(file):
+    readings = load_readings(file("name,signal\nSample 1,15\nSample 2,90\n"), STANDARDS, "name")
+    assert (readings.y.tolist(), readings.samples) == ([15, 90], ["Sample 1", "Sample 2"])
+
+
+def test_readings_in_json(file):
+    text = '[{"id": 1, "signal": 2.5, "dilution": 10}, {"id": 2, "signal": null, "dilution": 1}]'
+    readings = load_readings(file(text), STANDARDS, None)
+    np.testing.assert_array_equal(readings.y, [2.5, NAN])
+    assert (readings.samples, readings.other_columns["dilution"]) == (None, ["10", "1"])
+
+
+def test_each_group_gets_its_own_readings(file):
+    path = file("analyte,area\nPb,1.5\nCd,2.5\nPb,3.5\nZn,4.5\n")
+    lead = replace(STANDARDS, by="analyte", group="Pb", series="Pb")
+    readings = load_readings(path, lead, None)
+    assert (readings.y.tolist(), readings.lines.tolist()) == ([1.5, 3.5], [2, 4])
+    assert readings.other_groups == ("Cd", "Zn")
+    assert not len(load_readings(path, replace(lead, group="Hg", series="Hg"), None).y)
+
+
+@pytest.mark.parametrize(
+    ("text", "changes", "message"),
+    [
+        ("id,signal\nS1,1\nS2,2\nS3,lost\n", {}, "line 4.*'lost'"),
+        ("id,signal\nS1,lost\nS2,2\nS3,3\n", {}, "line 2.*'lost'"),
+        ("id,signal\nAnn,lost\nBob,2\nCy,3\n", {}, "line 2.*'lost'"),
+        ("a,b\n1,2\n3,4\n", {}, "Name that column signal"),
+        ("id,A\nS1,1\nS2,2\n", {"y": "B", "series": "B"}, "Name that column B"),
+        ("id,signal\nS1,1\n", {"by": "analyte", "group": "Pb", "series": "Pb"}, "split by analyte"),
+    ],
+)
+def test_bad_readings_are_refused(file, text, changes, message):
+    with pytest.raises(polyev.DataError, match=f"questions.txt.*{message}"):
+        load_readings(file(text), replace(STANDARDS, **changes), None)

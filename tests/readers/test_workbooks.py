@@ -1,0 +1,124 @@
+"""Workbooks go through the same table finder as text."""
+
+import io
+import random
+import zipfile
+from datetime import date, datetime
+
+import openpyxl
+import pytest
+
+import polyev
+
+X, Y = [1, 2.5, 950, 1.075], [10.5, -20.25, 30, 1040.5]
+ROWS = [list(row) for row in zip(X, Y, strict=True)]
+TABLE = [["conc", "signal"], *ROWS]
+
+
+def xlsx(*, hidden=(), stray=None, **sheets):
+    book, buffer = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        sheet.sheet_state = "hidden" if name in hidden else "visible"
+        for row in rows:
+            sheet.append(row)
+        if stray:
+            sheet[stray] = 1
+    book.save(buffer)
+    return buffer.getvalue()
+
+
+def archive(parts):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as file:
+        for name, text in parts.items():
+            file.writestr(name, text)
+    return buffer.getvalue()
+
+
+def ods(rows):
+    cell = '<table:table-cell office:value-type="float" office:value="{}"/>'
+    body = "".join(
+        f"<table:table-row>{''.join(map(cell.format, r))}</table:table-row>" for r in rows
+    )
+    content = f'<office:document><table:table table:name="A">{body}</table:table></office:document>'
+    kind = "application/vnd.oasis.opendocument.spreadsheet"
+    return archive({"mimetype": kind, "META-INF/manifest.xml": "<m/>", "content.xml": content})
+
+
+NOTES = [["Notes"], ["Operator", "Ann"], ["Version", 3], ["Runs", 4]]
+CLEAN = {
+    "plain": xlsx(A=TABLE),
+    "titled and offset": xlsx(A=[[], ["Run 12"], [], *([None, *row] for row in TABLE)]),
+    "numbers as text": xlsx(A=[list(map(str, row)) for row in TABLE]),
+    "total set apart": xlsx(A=[*TABLE, [], ["Total", "=SUM(B2:B5)"]]),
+    "beside notes and an empty sheet": xlsx(Notes=NOTES, Data=TABLE, Sheet3=[]),
+    "beside a hidden table": xlsx(Data=TABLE, Old=TABLE[:3], hidden=["Old"]),
+    "ods": ods(ROWS),
+}
+
+
+@pytest.mark.parametrize("name", CLEAN)
+def test_reads_like_a_clean_file(read, name):
+    data = read(CLEAN[name])
+    assert (data.x.tolist(), data.y.tolist()) == (X, Y)
+
+
+def test_error_cells_are_dropped_under_the_sheets_own_row_numbers(read):
+    data = read(xlsx(A=[[], [], *TABLE, [7, "#DIV/0!"], [8, None], [9, 1]]))
+    assert (data.source.dropped_lines, data.source.place(4)) == ((8, 9), "row 10")
+
+
+def test_dates_and_times(read):
+    days = [date(2024, 1, 31), datetime(2024, 2, 1, 12), date(2024, 3, 1)]
+    data = read(xlsx(A=[["level", "day"], *([k, day] for k, day in enumerate(days))]))
+    assert data.x.tolist() == [0, 1.5, 30]
+
+
+def test_a_sheet_is_chosen_by_name_or_number(read):
+    content = xlsx(Monday=TABLE, Tuesday=TABLE[:3])
+    for sheet in ("tuesday", 2):
+        data = read(content, sheet=sheet)
+        assert (data.n_points, data.source.sheet) == (2, "Tuesday")
+    with pytest.raises(polyev.DataError, match="matches none of Monday and Tuesday"):
+        read(content, sheet="Friday")
+
+
+def test_coefficients_in_a_workbook(read):
+    data = read(xlsx(A=TABLE), b=xlsx(B=[["b0", "b1"], [1], [1, 2.5]]), descending=False)
+    assert [b.tolist() for b in data.coefficients.values()] == [[1], [1, 2.5]]
+
+
+REFUSED = {
+    "two tables": (xlsx(Monday=TABLE, Tuesday=TABLE), "Monday and Tuesday.*--sheet"),
+    "one of two is faulty": (xlsx(A=TABLE, B=[*TABLE[:3], *TABLE]), "--sheet"),
+    "no table": (xlsx(A=[["words"]], B=[]), "none of the sheets A and B"),
+    "text": (xlsx(A=[*TABLE, [5, "about 7"]]), "row 6: signal is 'about 7'"),
+    "one formula": (xlsx(A=[*TABLE, [5, "=A6*2"]]), "row 6.*formula with no stored value"),
+    "a column of formulas": (
+        xlsx(A=[["x", "y"], *([k, f"=A{k}*2"] for k in range(2, 6))]),
+        "row 2: y is a formula with no stored value",
+    ),
+    "a stray cell": (xlsx(A=TABLE, stray="XFD1048576"), "limit of 100,000,000 cells"),
+    "an archive": (archive({"a.csv": "1,2"}), "archive"),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_refuses_by_cause(read, name):
+    content, message = REFUSED[name]
+    with pytest.raises(polyev.DataError, match=f"points.txt.*{message}"):
+        read(content)
+
+
+def test_a_damaged_workbook_is_read_rightly_or_refused(read):
+    pick, outcomes = random.Random(0), set()
+    for _ in range(100):
+        content = bytearray(CLEAN["plain"])
+        content[pick.randrange(4, len(content))] ^= 1 << pick.randrange(8)
+        try:
+            outcomes.add(read(bytes(content)).y.tolist() == Y)
+        except polyev.DataError:
+            outcomes.add("refused")
+    assert outcomes == {True, "refused"}
