@@ -11,7 +11,7 @@ from polyev.base.errors import DataError, Notice, OptionError, listing
 from polyev.data.coefficients import with_coefficients
 from polyev.data.dataset import Dataset, RowChoice, Source
 from polyev.readers.columns.roles import NONE, Roles, assign_roles
-from polyev.readers.columns.x_column import mark_dates
+from polyev.readers.columns.x_column import mark_dates, may_be_day_numbers
 from polyev.readers.formats import open_table, read_coefficients
 from polyev.readers.opening import STDIN, opened
 from polyev.readers.series import SeriesReader
@@ -237,10 +237,12 @@ def _sha256(stream: BinaryIO) -> str:
 
 
 def _notices(table: Table, roles: Roles) -> tuple[Notice, ...]:
-    """A warning if only their sequence told x from y in a MAT file, where few people choose it."""
+    """The doubts about x and y that remain once they are chosen."""
     x, y = table.columns[roles.x], table.columns[next(iter(roles.ys))]
-    if roles.by_position and table.from_matlab and x.named:
+    if roles.by_position and table.from_matlab and x.named:  # few choose a MAT file's sequence
         return (Notice("columns_by_position", {"x": x.name, "y": y.name}),)
+    if may_be_day_numbers(x):
+        return (Notice("day_numbers", {"column": x.name, "example": x.sample[0].strip()}),)
     return ()
 
 

@@ -42,6 +42,7 @@ class SeriesReader:
     ) -> None:
         self.failures: list[tuple[str | None, DataError]] = []
         self._roles, self._names = roles, [column.name for column in table.columns]
+        self._has_header = any(column.named for column in table.columns)
         self._finds_codes = NO_CODES not in missing
         x_column = XColumn(table, roles.x, roles.clock, date_format)
         request = x_column.add_to(_request(roles, source.choice))
@@ -144,14 +145,21 @@ class SeriesReader:
         return (x < first) | (x > last)
 
     def _count_from_first_date(self, time_unit: str | None) -> None:
-        """Turn dates into x. Every series shares one origin and unit, so that they compare."""
+        """Turn dates into time since the first point. All series share that origin and unit."""
         from polyev.data.dates import date_axis
 
         assert self._dates is not None
         moments, _, utc, date_format = self._dates
-        chosen = moments if self._chosen is None else moments[self._chosen]
-        if not np.isnan(chosen).all():
-            axis = date_axis(chosen, time_unit, utc, date_format)
+        used = np.zeros(len(moments), bool)
+        for y in self._roles.ys:
+            values = self._cells.numbers[y]
+            codes = find_nines(values)[0] if self._finds_codes else []
+            used |= ~(np.isnan(values) | np.isin(values, codes))
+        if self._chosen is not None:
+            used &= self._chosen
+        dated = moments if used.all() else moments[used]
+        if not np.isnan(dated).all():
+            axis = date_axis(dated, time_unit, utc, date_format)
             self._cells.numbers[self._roles.x] = axis.elapsed(moments)
             self._source = replace(self._source, dates=axis)
 
@@ -201,7 +209,7 @@ class SeriesReader:
             gaps = np.flatnonzero(np.isnan(values))
             for row in (gaps if rows is None else rows[gaps]).tolist():
                 if row in faults:
-                    raise DataError(self._why(faults[row], column), self._source.place(row))
+                    raise DataError(self._why(faults[row], column, row), self._source.place(row))
         if self._finds_codes:
             codes, doubtful = find_nines(values)
             if codes:
@@ -213,12 +221,14 @@ class SeriesReader:
                 )
         return values
 
-    def _why(self, text: str, column: int) -> str:
+    def _why(self, text: str, column: int, row: int) -> str:
         if self._dates is not None and column == self._roles.x:
             from polyev.readers.columns.dates import why_not_a_date
 
             return why_not_a_date(text, self._names[column])
         remedy = "Correct it, or leave it empty or name it with --missing to drop the row."
+        if row == 0 and not self._has_header:
+            remedy = "Correct it. If this is the header, give its names to --x and --y."
         return why_not_a_number(text, self._names[column], remedy)
 
     def _gaps_within(self, rows: Rows) -> Integers:

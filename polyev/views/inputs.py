@@ -45,6 +45,13 @@ def _possible_missing_code(facts: Facts) -> str:
     )
 
 
+def _day_numbers(facts: Facts) -> str:
+    return (
+        f"{facts['column']} holds numbers such as {facts['example']}, which were fitted as they "
+        "are. If they are a spreadsheet's serial dates, format them as dates and save it again."
+    )
+
+
 def _series_skipped(facts: Facts) -> str:
     place = f"{facts['place']}: " if facts["place"] else ""
     return f"The series {facts['series']} was not fitted: {place}{facts['cause']}"
@@ -55,6 +62,7 @@ INPUT_WARNINGS: dict[str, Callable[[Facts], str]] = {
     "columns_by_position": _columns_by_position,
     "missing_codes": _missing_codes,
     "possible_missing_code": _possible_missing_code,
+    "day_numbers": _day_numbers,
     "series_skipped": _series_skipped,
 }
 

@@ -97,6 +97,11 @@ def test_other_long_numbers_stay_numbers(read, cells):
     assert read(table(cells, "time,y")).x.tolist() == list(map(float, cells))
 
 
+def test_serial_dates_stay_numbers_with_a_warning(read):
+    data = read("level,date\n1.5,45304\n2.5,45306\n")
+    assert (data.x.tolist(), data.source.notices[0].code) == ([45304, 45306], "day_numbers")
+
+
 def test_the_one_day_of_an_experiment_is_not_its_x(read):
     data = read("date,conc,signal\n2024-01-13,1,2\n2024-01-13,2,4\n2024-01-13,3,7\n")
     assert (data.x.tolist(), data.source.unused) == ([1, 2, 3], ("date",))
@@ -104,7 +109,7 @@ def test_the_one_day_of_an_experiment_is_not_its_x(read):
 
 def test_rows_that_lack_a_date_or_a_value_are_dropped(read):
     data = read("day,v\n13/01/2024,\n14/01/2024,1\n,2\n16/01/2024,3\n17/01/2024,\n\nMean,2\n")
-    assert (data.x.tolist(), data.source.dropped_lines) == ([1, 3], (2, 4, 6))
+    assert (data.x.tolist(), data.source.dropped_lines) == ([0, 2], (2, 4, 6))
 
 
 @pytest.mark.parametrize(
@@ -117,13 +122,14 @@ def test_rows_that_lack_a_date_or_a_value_are_dropped(read):
         (["2024-01-01T00:00Z", "2024-01-01T01:00"], "zone"),
         (["24/01/15", "24/01/16", "24/01/17"], "%y/%m/%d"),
         (["13/01/67", "14/01/68", "15/01/69"], "century"),
+        (["2024M01", "2024M02"], "--date-format"),
         (["Jan-24", "Feb-24"], "--date-format"),
         (["10:00:00", "10:00:30"], "--date-format %H:%M:%S"),
     ],
 )
 def test_refuses_by_cause(read, cells, message):
     with pytest.raises(polyev.DataError, match=message):
-        read(table(cells))
+        read(table(cells, "date,level"))
 
 
 def test_a_range_of_dates_takes_in_the_whole_of_its_ends(read):

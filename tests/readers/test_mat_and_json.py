@@ -109,6 +109,9 @@ CLEAN = {
     "pandas split": json.dumps(
         {"columns": ["a", "b2"], "index": [0, 1, 5, 7], "data": list(zip(X, Y, strict=True))}
     ),
+    "pandas index of labels": json.dumps(dict(zip("abcd", RECORDS, strict=True))),
+    "pandas Series": json.dumps(dict(zip(X, Y, strict=True))),
+    "a web service's status": json.dumps({"x": X, "y": Y, "error": 0}),
     "pandas index": json.dumps(dict(enumerate(RECORDS))),
     "UTF-16": json.dumps(RECORDS).encode("utf-16"),
 }

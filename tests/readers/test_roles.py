@@ -53,6 +53,9 @@ def test_a_name_that_says_error_is_the_error_bar_of_y(read, name):
         ("year,time", ("year", "time", None, None)),
         ("conc,Se", ("conc", "Se", None, None)),
         ("Std conc,area", ("Std conc", "area", None, None)),
+        ("x,y,sx,sy", ("x", "y", "sy", "sx")),
+        ("x,y,E_y", ("x", "y", None, None)),
+        ("JD,mag,magerror", ("JD", "mag", "magerror", None)),
         ("x,E_x", ("x", "E_x", None, None)),
         ("conc,450nm", ("conc", "450nm", None, None)),
         ("12C,14C", ("12C", "14C", None, None)),
@@ -139,9 +142,9 @@ def test_alphabetical_keys_decide_nothing_but_names_do(read):
     [
         (json.dumps({"x": A, "y": [], "temperature": B}), "y is empty"),
         (json.dumps({"x": A, "y": None, "temperature": B}), "y is empty"),
-        (json.dumps({"time": A, "signal": [], "temperature": B}), "signal .empty."),
+        (json.dumps({"time": A, "signal": [], "temperature": B}), "signal is empty"),
         (table("x,y,temperature", A, [""] * 4, B), "y has no values"),
-        (table("conc,signal,temperature", A, [""] * 4, B), "signal .empty."),
+        (table("conc,signal,temperature", A, [""] * 4, B), "signal is empty"),
     ],
 )
 def test_an_empty_y_is_not_replaced(read, content, message):
@@ -153,6 +156,11 @@ def test_an_empty_y_is_not_replaced(read, content, message):
 def test_a_first_row_with_no_number_is_not_the_header(read, first):
     data = read(table(f"signal,conc\n{first}", B, A))
     assert (data.source.x, data.x.tolist(), data.y.tolist()) == ("conc", A, B)
+
+
+def test_a_year_beside_a_month_is_not_taken_for_the_date(read):
+    with pytest.raises(polyev.DataError, match="part of the date"):
+        read(table("year,month,level", [2000] * 4, COUNT, B), y="level")
 
 
 def test_nists_header_puts_y_first(read):

@@ -45,6 +45,7 @@ def test_codes_made_of_nines_are_missing(read):
 
 def test_nines_near_the_rest_are_data(read):
     assert read("0,0\n1,-1\n2,-4\n3,-9\n").y[-1] == -9
+    assert read("0,5\n1,6\n2,7\n3,-9\n").n_points == 3
     data = read("0,0\n1,-40\n2,-70\n3,-99\n")
     assert (data.y[-1], "--missing -99" in warnings(data)[0]) == (-99, True)
 
@@ -71,6 +72,7 @@ def test_rows_that_lack_only_their_error_bar_can_be_had_back(read):
         (ROWS + "\n15,32.8\n", 7),
         (ROWS + "\n3,6.55\n", 7),
         (ROWS + "15,32.75\n3,6.55\n", 6),
+        (ROWS * 2 + "30,65.51\n", 11),
     ],
 )
 def test_an_unlabelled_total_is_refused(read, content, line):

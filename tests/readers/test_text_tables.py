@@ -57,6 +57,7 @@ CLEAN = {
     "a row inside a note": 'x,y,note\n1,10.5,"a\n7,70,b"\n' + ROWS.replace("\n", ",\n")[8:],
     "a name over two lines": '"y\n(V)",x\n' + each_row("{1},{0}"),
     "labels with a hash": "lot,x,y\n" + each_row("Lot 12 # {i},{0},{1}"),
+    "tabs and numbered standards": each_row("Std {i}\t{0}\t{1}"),
     "numbered labels": "lot,x,y\n" + each_row("#{i},{0},{1}"),
     "a row commented out": "x,y\n#7,70\n" + ROWS + "#8,80\n",
     "NUL padding": "Device: A1\0\0\0\0\0\0\nx,y\n" + ROWS + "\0\0\0",

@@ -14,9 +14,9 @@ import numpy as np
 from polyev.base.arrays import Floats
 from polyev.base.errors import DataError
 from polyev.data.dates import DAY, SECOND, to_microseconds
-from polyev.readers.cells import cell_text, is_missing
+from polyev.readers.cells import cell_text, is_missing, is_number
 from polyev.readers.columns.names import DATE_WORDS, bare, words
-from polyev.readers.table import Column, Kind
+from polyev.readers.table import Column
 
 # Each is tried with a slash for every separator, and three letters for the name of a month.
 DAY_FORMATS = (
@@ -58,7 +58,7 @@ def holds_dates(column: Column, date_format: str | None) -> bool:
     filled = [cell for cell in column.sample if not is_missing(cell)]
     if date_format is not None:
         return bool(filled) and any(_parse(cell, date_format) != FAULT for cell in filled[:3])
-    if column.kind is Kind.TEXT:
+    if not any(map(is_number, filled)):
         digits = all(re.search(r"\d\d", cell) for cell in filled)
         return digits and bare(column.name) in ("date", "datetime", "timestamp")
     return not DATE_WORDS.isdisjoint(words(column.name)) and is_packed(column)

@@ -35,8 +35,8 @@ def blank_stated_values(cells: Cells, stated: Sequence[str], dates: int | None) 
 def find_nines(values: Floats) -> tuple[list[float], list[float]]:
     """The codes such as -999 that are missing values, and those that only may be.
 
-    A code is missing if it lies below the rest of the column by more than their range. A lone -9
-    is never one, since 0, -1, -4 and -9 are sound data.
+    A code is missing if it lies below the rest of the column by more than their range. For -9 the
+    rest must not be negative, since 0, -1, -4 and -9 are sound data.
     """
     codes, rest = [], values
     while len(rest) and _is_nines(lowest := float(np.fmin.reduce(rest))):
@@ -46,11 +46,11 @@ def find_nines(values: Floats) -> tuple[list[float], list[float]]:
         return codes, []
     limit = rest.min() - np.ptp(rest)
     doubtful = [code for code in codes if limit <= code <= -99]
-    return [code for code in codes if code < limit], doubtful
+    return [code for code in codes if code < limit and (code < -9 or rest.min() >= 0)], doubtful
 
 
 def _is_nines(value: float) -> bool:
-    if not value < -9:
+    if not value <= -9:
         return False
     # Seven digits are what single precision keeps.
     return any(re.fullmatch(r"-9+(\.9+)?", f"{value:.{digits}g}") for digits in (7, 15))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from polyev.base.errors import DataError, listing
 from polyev.readers.table import Column, describe
 
-X_WORDS = {"time", "year", "years", "conc", "concentration", "dose"}
+X_WORDS = {"date", "time", "year", "years", "conc", "concentration", "dose"}
 DATE_WORDS = {"date", "datetime", "timestamp", "time", "day", "month", "year", "yyyymm", "yyyymmdd"}
 CLOCK_WORDS = {"time", "hour", "clock", "utc", "zeit", "uhrzeit", "heure", "hora"}
 NOTE_WORDS = {"note", "notes", "comment", "comments", "remark", "remarks", "flag", "flags", "tags"}
@@ -19,12 +19,13 @@ _ERROR_WORDS = {
     *("err", "errs", "error", "errors", "unc", "uncert", "uncertainty", "uncertainties"),
 }
 # These say "error" only beside the name of a column: "Std conc" is a standard, and Se is selenium.
-_WEAK_ERROR_WORDS = {"std", "se", "sig", "e", "u"}
+_WEAK_ERROR_WORDS = {"std", "se", "sig", "e", "s", "u"}
 _WHOLE_ERROR_NAMES = {"se", "SE", "std", "Std", "STD", "+/-", "+-"}
 _FILLER_WORDS = {"standard", "std", "of", "in", "bar", "bars", "abs"}
 # With one of these, a name is that of another quantity: an error rate or an error code.
 _OTHER_QUANTITIES = {"rate", "code", "flag", "count", "status", "message"}
 _SCALED_WORDS = {"rel", "relative", "frac", "fractional", "pct", "percent", "expanded", "95"}
+_GLUED = (r"(?:d|sig|sigma|err)([xy])", r"([xy])(?:sd|sig|unc)", r"(\w+)(?:err|error|sigma)")
 _UNIT = re.compile(r"\s*[(\[].*[)\]]$|\s+/.*")
 
 
@@ -67,7 +68,7 @@ def starts_with(name: str, choices: set[str]) -> bool:
 
 def says_role(name: str) -> bool:
     """Whether a name says what its column is for, as a unit or a label would not."""
-    if bare(name) in ("x", "y", "dy", "yerr", "date") or starts_with(name, X_WORDS):
+    if bare(name) in ("x", "y", "dy", "yerr") or starts_with(name, X_WORDS):
         return True
     return not _ERROR_WORDS.isdisjoint(words(name))
 
@@ -80,6 +81,9 @@ def error_name(index: int, columns: Sequence[Column]) -> ErrorName | None:
     parts = _split_error_name(name)
     strong = not _ERROR_WORDS.isdisjoint(parts)
     weak = len(columns) > 2 and not _WEAK_ERROR_WORDS.isdisjoint(parts)
+    # A single letter must come first and be small: time_s has a unit, and E_y is a field.
+    if weak and _WEAK_ERROR_WORDS.isdisjoint(word for word in parts if len(word) > 1):
+        weak = name[0] in _WEAK_ERROR_WORDS
     if not (strong or weak) or not _OTHER_QUANTITIES.isdisjoint(parts):
         return None
     markers = _ERROR_WORDS | _FILLER_WORDS if strong else _WEAK_ERROR_WORDS
@@ -96,10 +100,12 @@ def error_name(index: int, columns: Sequence[Column]) -> ErrorName | None:
 def _split_error_name(name: str) -> tuple[str, ...]:
     """The words of a name, with ``yerr``, ``dy``, ``sigma(x)`` and ``area (SD)`` taken apart."""
     parts = words(name)
-    if len(parts) == 1:
-        glued = r"(?:d|sig|sigma|err)([xy])|([xy])(?:sd|sig|sigma|unc|error)|(\w+)err"
-        if parts[0] not in _ERROR_WORDS and (match := re.fullmatch(glued, parts[0])):
-            return ("error", match[1] or match[2] or match[3])
+    if len(parts) == 1 and parts[0] not in _ERROR_WORDS:
+        for pattern in _GLUED:
+            if match := re.fullmatch(pattern, parts[0]):
+                return ("error", match[1])
+        if match := re.fullmatch(r"[es]([xy])", name):  # Ex and Sx are components of a vector
+            return ("e", match[1])
     if bracket := re.search(r"([ ]?)[(\[](.*)[)\]]$", name):
         inside = words(bracket[2])
         if len(inside) == 1 and inside[0] in _ERROR_WORDS:

@@ -195,12 +195,16 @@ class _Axes:
         for column in self.columns[x + 1 : rest[0]]:
             empty = column.named and column.kind is Kind.EMPTY
             if empty and not names.says_role(column.name) and not _is_note(column):
-                raise self._refusal()
+                raise DataError(
+                    f"{column.path} is empty, and stands where y would. Fill it in, or give "
+                    f"--y {self._typed(rest[0])} if that is the y you mean."
+                )
         return x, rest
 
     def _choose_x(self) -> int:
         likely = self._likely_x()
         if len(likely) == 1:
+            self._check_whole_date(likely[0])
             return likely[0]
         if any(self.columns[k].kind in TIMES for k in likely):
             raise self._refusal()
@@ -210,6 +214,16 @@ class _Axes:
             self.by_position = True
             return self.free[0]
         raise self._refusal()
+
+    def _check_whole_date(self, x: int) -> None:
+        """Refuse a year as x if a column of months would be left over."""
+        months = [k for k in self.free if bare(self.columns[k].name) == "month"]
+        if months and bare(self.columns[x].name) == "year" and (self.ys or len(self.free) > 2):
+            year, month = self._typed(x), self._typed(months[0])
+            raise DataError(
+                f"{year} and {month} each hold part of the date. Join them in one column, as in "
+                f"2024-03, or fit each month by itself with --by {month}."
+            )
 
     def _likely_x(self) -> list[int]:
         """The columns of dates, or else those whose names say that they are x."""
@@ -245,7 +259,8 @@ class _Axes:
             xs = list(dict.fromkeys(self._likely_x() + self._named_like_x())) or pool
         if self.ys:
             return [(x, self.ys) for x in xs if x not in self.ys]
-        ys = [k for k in pool if self.columns[k].kind is Kind.NUMBER]
+        numbers = [k for k in pool if self.columns[k].kind is Kind.NUMBER]
+        ys = [k for k in numbers if bare(self.columns[k].name) not in names.INDEX_NAMES]
         return [(x, [y]) for x in xs[: MOST_SUGGESTIONS + 1] for y in ys if y != x]
 
     def _typed(self, index: int) -> str:
@@ -276,6 +291,9 @@ def _error_columns(columns: Sequence[Column]) -> dict[int, ErrorName]:
             continue
         # A laboratory's "Std" numbers its standards.
         if bare(column.name) == "std" and (k == 0 or _counts_up(column.sample)):
+            continue
+        # A web service's "error": 0 says that all went well.
+        if bare(column.name) in ("error", "errors") and list(column.sample) == ["0"]:
             continue
         if name := names.error_name(k, columns):
             found[k] = name

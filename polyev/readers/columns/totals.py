@@ -10,7 +10,8 @@ from polyev.base.arrays import Floats, Integers
 SUMMARY_ROWS = 3
 # With fewer rows above it, a point can equal their sum by design, as 1, 2, 3 and 6 do.
 FEWEST_SUMMED = 4
-# A row that is set apart may have been rounded for show. One that is not must match closely.
+LONG = 8
+# A total may have been rounded for show, but a row that could well be a point must match closely.
 ROUNDED, EXACT = 2e-3, 1e-7
 
 
@@ -23,7 +24,8 @@ def find_total(x: Floats, y: Floats, gaps: Integers) -> int | None:
     x_sum, last = _sum(x[:first]), x[first:].tolist()
     for count in range(first, len(x)):
         apart = len(gaps) == 1 and gaps[0] == count
-        tolerance, divisors = (ROUNDED, (1, count)) if apart else (EXACT, (1,))
+        tolerance = ROUNDED if apart or _leaps(x, count, x_sum) else EXACT
+        divisors = (1, count) if apart else (1,)
         for row, divisor in product(range(count, len(x)), divisors):
             if (
                 _is_close(last[row - first], x_sum / divisor, tolerance)
@@ -48,6 +50,11 @@ def find_second_block(x: Floats, gaps: Integers) -> int | None:
         if overlap and (sweeps or np.array_equal(before, after)):
             return int(row)
     return None
+
+
+def _leaps(x: Floats, count: int, x_sum: float) -> bool:
+    """Whether a sum lies far beyond a long table, as the next of a doubling series does not."""
+    return count >= LONG and abs(x_sum) > 3 * max(abs(x[0]), abs(x[count - 1]))
 
 
 def _sum(values: Floats) -> float:

@@ -3,11 +3,13 @@
 The code that parses dates is imported only for a table that may have some.
 """
 
+import re
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from polyev.data.dataset import check_integers_survive
+from polyev.readers.cells import is_number
 from polyev.readers.columns.names import DATE_WORDS, words
 from polyev.readers.table import Cells, Column, Kind, Request, Table
 
@@ -31,10 +33,20 @@ def mark_dates(table: Table, date_format: str | None) -> None:
                 table.columns[k] = column._replace(kind=Kind.DATE)
 
 
+def may_be_day_numbers(column: Column) -> bool:
+    """Whether a column called date holds numbers such as 45304.
+
+    They are left as numbers, since spreadsheets and astronomers count days from different dates.
+    """
+    if column.kind is not Kind.NUMBER or words(column.name) != ("date",):
+        return False
+    return all(re.fullmatch(r"[2-6]\d{4}([.,]\d*)?", cell.strip()) for cell in column.sample[:3])
+
+
 def _has_long_cells(column: Column) -> bool:
-    """Whether a column has cells with the six characters, and no fraction, that a date needs."""
-    cells = (cell.strip().removesuffix(".0") for cell in column.sample[:20])
-    return any(len(c) > 5 and (c.isdecimal() or column.kind is Kind.TEXT) for c in cells)
+    """Whether a column has cells of six characters or more, as dates are, that are no fractions."""
+    cells = (cell.strip().removesuffix(".0") for cell in column.sample[:20] if len(cell) > 5)
+    return any(len(cell) > 5 and (cell.isdecimal() or not is_number(cell)) for cell in cells)
 
 
 class XColumn:

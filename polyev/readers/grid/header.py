@@ -45,8 +45,7 @@ def find_header(
 ) -> Header:
     """The header among the records above the rows. One that does not match them is refused."""
     plain = [record.line for record in reversed(above) if not record.comment][:REACH]
-    near = [r for k, r in enumerate(reversed(above)) if k < REACH or r.line in plain]
-    splits = {record.line: _ways_to_split(record, separator) for record in near}
+    splits = _nearest_lines(above, plain, separator)
     fitting = {}
     for line, ways in splits.items():
         if names := next((way for way in ways if _fits(way, separator, shape)), None):
@@ -66,6 +65,14 @@ def find_header(
     if plain and plain[:1] == nearest and separator != SPACES and _named(splits[plain[0]][0]) > 1:
         return _mismatch(f"{unit} {plain[0]}", splits[plain[0]][0], shape, wanted)
     return NO_HEADER
+
+
+def _nearest_lines(
+    above: Sequence[Record], plain: list[int], separator: str
+) -> dict[int, list[list[str]]]:
+    """The ways to split each line that could be the header, by line number and nearest first."""
+    near = [r for k, r in enumerate(reversed(above)) if k < REACH or r.line in plain]
+    return {record.line: _ways_to_split(record, separator) for record in near}
 
 
 def _upper_or_lower(upper: Header, lower: Header, shape: Shape) -> Header:

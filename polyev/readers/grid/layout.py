@@ -80,11 +80,7 @@ def find_layout(records: Iterable[Record], separator: str, unit: str, wanted: Wa
     numeric = frozenset().union(*(line.values for line in regular))
 
     labelled = _is_labelled(regular)
-    above = [record for record in head if record.line < rows[0].record.line]
-    start = rows[0].record.line
-    # A row whose label starts like a comment is for the row reader to judge.
-    while above and above[-1].comment and labelled and _is_like(above[-1], typical):
-        start = above.pop().line
+    start, above = _split_head(head, rows[0].record.line, typical, labelled)
     if position and _has_row_names(content[position - 1], typical):
         above = _name_row_names(above, content[position - 1].record)
     header_line, names = find_header(above, separator, unit, _shape(rows, regular, filled), wanted)
@@ -95,6 +91,17 @@ def find_layout(records: Iterable[Record], separator: str, unit: str, wanted: Wa
     table = [line.cells for line in regular]
     columns = _columns(names, regular, numeric)
     return Layout(start, width, filled, numeric, labelled, columns, table, skipped)
+
+
+def _split_head(
+    head: list[Record], start: int, typical: _Line, labelled: bool
+) -> tuple[int, list[Record]]:
+    """The line on which reading starts, and the records above it."""
+    above = [record for record in head if record.line < start]
+    # A row whose label starts like a comment is for the row reader to judge.
+    while above and above[-1].comment and labelled and _is_like(above[-1], typical):
+        start = above.pop().line
+    return start, above
 
 
 def _read_head(records: Iterable[Record]) -> tuple[list[Record], list[_Line]]:

@@ -57,13 +57,13 @@ def groups_thousands(sample: Sequence[str], decimal_comma: bool, separator: str)
 
     Among fractions, it is more likely a slip of the finger.
     """
-    cells = [cell.strip() for cell in sample]
-    if any(("," if decimal_comma else ".") in cell and is_number(cell) for cell in cells):
+    numbers = [cell.strip() for cell in sample if is_number(cell)]
+    decimal, grouping = (",", ".") if decimal_comma else (".", ",")
+    if any(grouping in cell and parse_cell(cell, decimal_comma) for cell in numbers):
+        return True  # as 1,234.5 and 1,234,567 show
+    if any(decimal in cell for cell in numbers):
         return False
-    millions = (c for c in cells if not c.lstrip("-").isdecimal() and is_number(c))
-    if any(parse_cell(cell, decimal_comma) for cell in millions):
-        return True
-    return (separator == "," and not decimal_comma) or any(map(_is_hundreds, cells))
+    return (separator == "," and not decimal_comma) or any(map(_is_hundreds, numbers))
 
 
 def _is_hundreds(cell: str) -> bool:

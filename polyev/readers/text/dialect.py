@@ -58,7 +58,7 @@ def find_separator(lines: Sequence[str]) -> str:
         return present[0] if present and not alone else ","
     votes = dict.fromkeys(present, 0)
     for line in rows:
-        scores = {separator: _digits_in_values(split(line, separator)) for separator in present}
+        scores = {separator: _digits_explained(line, separator) for separator in present}
         for separator in present:
             if scores[separator] == max(scores.values()):
                 votes[separator] += scores[separator]
@@ -74,8 +74,12 @@ def _has_comma_header(lines: Sequence[str], rows: Sequence[str]) -> bool:
     return any(counts == {header.count(",")} for header in headers)
 
 
-def _digits_in_values(cells: list[str]) -> int:
-    if len(cells) == 1:
-        return 0
+def _digits_explained(line: str, separator: str) -> int:
+    """How many digits a separator leaves in numbers and dates. Tabs allow labels such as Std 1."""
+    cells = split(line, separator)
     values = [cell for cell in cells if is_number(cell) or is_date(cell) or is_clock(cell)]
+    if len(cells) == 1 or not values:
+        return 0
+    if separator in "\t;":
+        values += [c for c in cells if c[:1].isalpha() and c not in values and "." not in c]
     return sum(map(str.isdigit, "".join(values)))

@@ -11,7 +11,7 @@ from polyev.base.errors import DataError
 from polyev.data.lines import LineNumbers
 from polyev.readers.cells import is_date, is_number
 from polyev.readers.variables.table import VariableTable
-from polyev.readers.variables.tree import Tree, by_field, too_deep
+from polyev.readers.variables.tree import Tree, by_field, item_text, too_deep
 
 # An index that starts below this numbers the rows. Years and timestamps are data.
 FIRST_YEAR = 1000
@@ -85,20 +85,40 @@ def _read_lines(text: str, decoder: json.JSONDecoder) -> tuple[list[Any], LineNu
 
 
 def _pandas_table(document: Tree) -> VariableTable | None:
-    """The table in one of pandas' layouts: split, columns or index."""
+    """The table in one of pandas' layouts: split, columns or index, or a Series."""
     names, rows = document.get("columns"), document.get("data")
     if isinstance(names, list) and isinstance(rows, list) and set(map(type, rows)) == {list}:
         return _split_table(list(map(str, names)), rows, document.get("index"))
+    return _keyed_table(document)
+
+
+def _keyed_table(document: Tree) -> VariableTable | None:
+    """The table in a document that has a key for each row, at the top or inside each column."""
     parts = list(document.values())
+    if len(parts) > 2 and _are_row_keys(document) and _are_single(parts):  # a Series
+        return VariableTable({"index": list(document), "value": parts}, ordered=True)
     if not parts or not all(isinstance(part, dict) and part for part in parts):
         return None
-    if _are_row_keys(document):
-        return VariableTable(_index_column(list(document)) | by_field(parts), "record")
+    if _are_row_keys(document) or _is_labelled(parts, len(parts), len(parts[0])):
+        return _indexed(list(document), by_field(parts), "record")
     keys = list(parts[0])
-    if _are_row_keys(keys) and all(part.keys() == parts[0].keys() for part in parts):
+    if _have_same_keys(parts) and (
+        _are_row_keys(keys) or _is_labelled(parts, len(keys), len(parts))
+    ):
         columns = {name: [part[key] for key in keys] for name, part in document.items()}
-        return VariableTable(_index_column(keys) | columns)
+        return _indexed(keys, columns, "element")
     return None
+
+
+def _have_same_keys(parts: list[Tree]) -> bool:
+    return all(part.keys() == parts[0].keys() for part in parts)
+
+
+def _is_labelled(parts: list[Tree], n_rows: int, n_columns: int) -> bool:
+    """Whether objects whose keys are words both ways make a table with more rows than columns."""
+    if not n_rows > n_columns > 1 or _are_row_keys(parts[0]):
+        return False
+    return _have_same_keys(parts) and _are_single(parts[0].values())
 
 
 def _split_table(names: list[str], rows: list[list[Any]], index: Any) -> VariableTable:
@@ -107,15 +127,25 @@ def _split_table(names: list[str], rows: list[list[Any]], index: Any) -> Variabl
             cause = f"there are {len(row)} values for {len(names)} columns. Write null for a gap."
             raise DataError(cause, f"record {number}")
     columns = _unique([(name, [row[k] for row in rows]) for k, name in enumerate(names)])
-    keys = _index_column(list(map(str, index))) if isinstance(index, list) else {}
-    return VariableTable(keys | columns, "record", ordered=True)
+    keys = list(map(item_text, index)) if isinstance(index, list) else []
+    return _indexed(keys, columns, "record", ordered=True)
 
 
 def _are_row_keys(keys: Iterable[str]) -> bool:
     return all(is_number(key) or is_date(key) for key in keys)
 
 
-def _index_column(keys: list[str]) -> Tree:
-    """The index as a column, unless it only numbers the rows."""
-    numbers = all(key.isdecimal() and len(key) < 10 for key in keys)
-    return {} if numbers and min(map(int, keys), default=0) < FIRST_YEAR else {"index": keys}
+def _are_single(values: Iterable[Any]) -> bool:
+    return not any(isinstance(value, list | dict) for value in values)
+
+
+def _indexed(keys: list[str], columns: Tree, unit: str, ordered: bool = False) -> VariableTable:
+    """Columns with their index as the first, unless that only numbers the rows of several."""
+    whole = all(key.isdecimal() and len(key) < 10 for key in keys)
+    numbering = whole and len(columns) > 1 and min(map(int, keys), default=0) < FIRST_YEAR
+    table = VariableTable(columns, unit, ordered=ordered)
+    if numbering or not keys:
+        return table
+    indexed = VariableTable({"index": keys} | columns, unit)
+    indexed.ordered = table.ordered or len(columns) == 1
+    return indexed

@@ -189,7 +189,7 @@ def _column(leaf: Leaf) -> Column:
     if isinstance(value, str | bool) and not is_number(str(value)):
         return other._replace(kind=Kind.TEXT)
     if length(value) == 1 or holds_vectors(value):
-        return other
+        return other._replace(sample=[item_text(value)] if length(value) == 1 else ())
     sample = _sample(value, slice(SAMPLE_ROWS))
     kind = Kind.NUMBER if isinstance(value, np.ndarray) else kind_of(sample)
     return other._replace(kind=kind, sample=sample, has_rows=True, n_items=length(value))
