@@ -1,5 +1,6 @@
 """Values that stand for a missing one: those that the user names, and codes such as -999."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -39,7 +40,7 @@ def find_nines(values: Floats) -> tuple[list[float], list[float]]:
     rest must not be negative, since 0, -1, -4 and -9 are sound data.
     """
     codes, rest = [], values
-    while len(rest) and _is_nines(lowest := float(np.fmin.reduce(rest))):
+    while len(rest) and _is_nines(lowest := _lowest(rest)):
         codes.append(lowest)
         rest = rest[rest > lowest]
     if not codes or not len(rest):
@@ -47,6 +48,11 @@ def find_nines(values: Floats) -> tuple[list[float], list[float]]:
     limit = rest.min() - np.ptp(rest)
     doubtful = [code for code in codes if limit <= code <= -99]
     return [code for code in codes if code < limit and (code < -9 or rest.min() >= 0)], doubtful
+
+
+def _lowest(values: Floats) -> float:
+    lowest = float(values.min())
+    return float(np.fmin.reduce(values)) if math.isnan(lowest) else lowest
 
 
 def _is_nines(value: float) -> bool:

@@ -97,6 +97,7 @@ def error_name(index: int, columns: Sequence[Column]) -> ErrorName | None:
     return ErrorName(None, "x" if subject == ["x"] else "y", scaled)
 
 
+@lru_cache(1024)
 def _split_error_name(name: str) -> tuple[str, ...]:
     """The words of a name, with ``yerr``, ``dy``, ``sigma(x)`` and ``area (SD)`` taken apart."""
     parts = words(name)

@@ -143,6 +143,9 @@ class _Axes:
         self.x = None if wanted.x is None else find_option(columns, wanted.x, "--x")
         self.ys = [find_option(columns, name, "--y") for name in wanted.ys]
         self._take_names()
+        self.free: list[int] = []
+        if self.x is not None and self.ys:
+            return
         self.free = [k for k in candidates(columns) if k not in (self.x, *self.ys, *never)]
         if self.x is not None:
             self.free = [k for k in self.free if columns[k].kind is Kind.NUMBER]

@@ -18,6 +18,7 @@ from polyev.readers.table import SAMPLE_ROWS, Column, Kind, Wanted, kind_of
 # The block must start within this many lines, comments and empty lines aside.
 HEAD = 1000
 MOST_COMMENTS = 100 * HEAD
+_NO_COLUMNS: frozenset[int] = frozenset()
 
 
 class NoTableError(DataError):
@@ -70,7 +71,7 @@ def find_layout(records: Iterable[Record], separator: str, unit: str, wanted: Wa
     """The layout of the table that starts among the first of these records."""
     head, content = _read_head(records)
     run = _best_run(content)
-    patterns = Counter(line.pattern for line in run if line.values)
+    patterns = Counter([(line.values, len(line.cells)) for line in run if line.values])
     filled, width = max(patterns, key=lambda key: (len(key[0]) > 1, patterns[key], len(key[0])))
     typical = next(line for line in run if line.values == filled)
     position = _first_row(content, typical, run, head, wanted)
@@ -130,7 +131,7 @@ def _is_labelled(rows: list[_Line]) -> bool:
 
 def _classify(record: Record) -> _Line:
     if _is_plain(record):
-        return _Line(record, record.cells, _first_columns(len(record.cells)), _first_columns(0))
+        return _Line(record, record.cells, _first_columns(len(record.cells)), _NO_COLUMNS)
     values, dates = [], []
     for k, cell in enumerate(record.cells):
         if cell_kinds.is_number(cell):
@@ -281,9 +282,10 @@ def _name_row_names(above: list[Record], header: Record) -> list[Record]:
 
 def _shape(rows: list[_Line], regular: list[_Line], filled: frozenset[int]) -> Shape:
     width = len(regular[0].cells)
-    full = [k for k in range(width) if all(line.cells[k].strip() for line in regular[:20])]
+    last = max(filled)
+    full = [k for k in range(last + 1, width) if all(r.cells[k].strip() for r in regular[:20])]
     widest = max(len(line.cells) for line in rows)
-    return Shape(width, widest, max(filled) + 1, max(full, default=0) + 1)
+    return Shape(width, widest, last + 1, max(full, default=last) + 1)
 
 
 def _columns(names: list[str], rows: list[_Line], numeric: frozenset[int]) -> list[Column]:

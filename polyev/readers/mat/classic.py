@@ -5,6 +5,7 @@ import math
 import struct
 import warnings
 import zlib
+from collections import deque
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,9 @@ def read_v5(stream: Any) -> Tree:
     """
     tree, allowance = {}, Allowance()
     with warnings.catch_warnings(action="ignore"):
-        for name, file in matlab.varmats_from_mat(stream):
+        files = deque(matlab.varmats_from_mat(stream))
+        while files:
+            name, file = files.popleft()  # so that each is freed once it is read
             if not name:  # MATLAB's own store of the objects' contents
                 continue
             try:
@@ -68,6 +71,7 @@ def _read_variable(name: str, file: Any, allowance: Allowance) -> tuple[str, Any
     checked: Any = io.BytesIO()
     checked.write(header)
     TagChecker(data, endian, allowance).copy_array(checked)
+    del data
     # Not squeeze_me, which would turn a cell of one coefficient into a scalar.
     value = matlab.loadmat(checked, variable_names=[name])[name]
     if isinstance(value, matlab.MatlabOpaque):

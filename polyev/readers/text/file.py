@@ -25,7 +25,7 @@ from polyev.readers.text.dialect import (
 FIRST_CHUNK, CHUNK = 2**16, 2**21
 LONGEST_LINE = 2**21
 # In a smaller file, importing Arrow would take longer than it saves.
-BULK_BYTES = 2**21
+BULK_BYTES = 2**20
 # A file this small is split into records once, and not for each pass.
 KEPT_BYTES = 2**14
 FILLER = " \t\n,;"
@@ -124,6 +124,9 @@ class TextGrid(Grid):
             if not text or (not plain and is_blank(text)):
                 continue
             cells = split(text, separator)
+            if plain and '"' not in text and "#" not in text:
+                yield Record(first_line, first_line, text, cells, False)
+                continue
             comment = not plain and is_comment(text, cells, separator)
             if not comment and cells[-1].endswith("\n"):
                 cells = self._split_over_lines(text, lines)
