@@ -24,7 +24,7 @@ print(time.perf_counter() - start)
 POLYEV = ("from polyev import load", "load({path!r})")
 TO_DAYS = "; (t.date - t.date.min()) / pd.Timedelta(days=1)"
 CASES = [
-    ("100,000 workbook rows", "rows.xlsx", "pd.read_excel({path!r})"),
+    ("100,000 workbook rows", "rows.xlsx", "pd.read_excel({path!r}, engine='openpyxl')"),
     ("the same, pandas with calamine", "rows.xlsx", "pd.read_excel({path!r}, engine='calamine')"),
     ("1,000,000 ISO dates", "iso.csv", "t = pd.read_csv({path!r}, parse_dates=['date'])" + TO_DAYS),
     (

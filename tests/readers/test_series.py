@@ -176,6 +176,13 @@ def test_refuses_by_cause(series, options, message):
         series(LONG, **options)
 
 
+def test_one_value_for_all_rows_can_be_an_error_bar_but_not_a_label(series):
+    text = json.dumps({"x": [1, 2, 3], "y": [2, 4, 7], "site": [1, 1, 2], "sd": 0.5})
+    assert [data.sigma for data in series(text, by="site")] == [0.5, 0.5]
+    with pytest.raises(polyev.DataError, match="3 values but sd has 1"):
+        series(text, by="sd", y_error="sd")
+
+
 def test_a_row_with_no_group_is_refused(series):
     with pytest.raises(polyev.DataError, match=r"line 10.*no analyte"):
         series(LONG + ",5,10\n", by="analyte")

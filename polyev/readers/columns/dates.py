@@ -197,7 +197,7 @@ def _settle_days(days: Sequence[str], name: str) -> tuple[Floats, str | None]:
     if len(best) > 1:
         choices = ", or ".join(f"--date-format {form}" for form in written)
         raise DataError(
-            f"the dates in {name}, such as {example}, could have the day or the month first. "
+            f"the dates in {name}, such as {example}, can be read in more than one way. "
             f"Say which you mean (%d is the day and %m the month): {choices}"
         )
     if "%y" in best[0]:

@@ -120,7 +120,8 @@ class VariableTable:
         """The number of rows. Only an error bar may be one value for all of them."""
         first, n_rows = next(iter(lengths.items()))
         for k, count in lengths.items():
-            if count != n_rows and not (count == 1 and k in request.errors):
+            shared = count == 1 and k in request.errors and k not in request.texts
+            if count != n_rows and not shared:
                 other = ", or give --y-error none or --x-error none" if k in request.errors else ""
                 raise DataError(
                     f"{self.columns[first].path} has {plural(n_rows, 'value')} but "
