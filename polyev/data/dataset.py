@@ -113,6 +113,14 @@ class Dataset:
         The standard deviation of x, if the source gave one. Zero marks an exact x.
     without_error_bars
         The same points with no error bars, if rows were dropped only for lacking theirs.
+    source
+        Where the points came from, with the names of their columns and the line of each.
+
+    Examples
+    --------
+    >>> data = polyev.dataset([1, 2, 3], [2.1, float("nan"), 6.2], sigma=0.1)
+    >>> data.n_points, data.sigma, data.source.dropped_lines
+    (2, 0.1, (2,))
     """
 
     x: Floats

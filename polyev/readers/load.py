@@ -159,8 +159,8 @@ def load_series(
 
     Examples
     --------
-    >>> from polyev.readers.load import load_series
-    >>> [data.n_points for data in load_series("data/INPUT.csv", y=["y"], exclude=[2, 3])]
+    >>> import polyev
+    >>> [data.n_points for data in polyev.load_series("data/INPUT.csv", exclude=[2, 3])]
     [6]
     """
     path = os.fspath(path)
