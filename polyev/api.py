@@ -315,7 +315,7 @@ def calibrate(
     >>> standards = polyev.load("data/calibration.csv")
     >>> result = polyev.calibrate(standards, [0.5, 0.51, 0.9], sample=["a", "a", "b"])
     >>> result.unknowns.x.round(1).tolist(), round(result.limits.detection, 2)
-    ([16.7, 31.5], 0.35)
+    ([16.7, 31.5], 0.33)
     """
     check_level(level)
     unknowns = _readings(_dataset_of(standards), readings, sample)

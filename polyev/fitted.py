@@ -224,7 +224,7 @@ class Fit:
         --------
         >>> rate = polyev.fit(polyev.load("data/calibration.csv")).slope([0, 40])
         >>> rate.slope_upper.round(3).tolist()
-        [0.031, 0.024]
+        [0.032, 0.025]
         """
         check_level(level)
         at = x_values(self.data, x)

@@ -9,6 +9,7 @@ import numpy as np
 
 from polyev.base.arrays import Floats
 from polyev.base.errors import Notice
+from polyev.checks.residuals import FitCheck
 from polyev.fitted import Fit
 from polyev.noise.base import Sample
 
@@ -19,14 +20,16 @@ STEP_SIDE = 4
 LOG_MARGIN = 4.0
 # The nats that a kind of noise must have paid for standing in for a curve, to draw a warning.
 PAID_FOR_CURVE = 3.0
+# Whitened residuals are smooth if their sums over a 20th of the rows vary this many times too much.
+WINDOWS, SMOOTH = 20, 2.2
 
 
-def find_shapes(fit: Fit) -> list[Notice]:
+def find_shapes(fit: Fit, check: FitCheck) -> list[Notice]:
     """The first of these shapes that the data have, if any."""
     sample, correlated = fit.weights.sample, fit.best.regression.factorisation.whitening.correlated
     if sample is None or (fit.best_degree < 2 and not correlated) or fit.model.origin:
         return []
-    return _step(fit, sample) or _straight_in_logs(fit, sample) or _curve_or_noise(fit, sample)
+    return _step(fit, sample) or _straight_in_logs(fit, sample) or _curve_or_noise(fit, sample, check)
 
 
 def _bic(rss: Floats | float, terms: Floats | int, n: int) -> Floats:
@@ -93,10 +96,14 @@ def _straight_in_logs(fit: Fit, sample: Sample) -> list[Notice]:
     return [Notice("straight_in_logs", {"log_x": best[0], "log_y": best[1]})]
 
 
-def _curve_or_noise(fit: Fit, sample: Sample) -> list[Notice]:
-    degree = np.array([min(fit.best_degree, sample.degree)])
-    parts = fit.best.regression.setting.parts
-    paid = -sum(float(np.sum(part.log_degree_weights(sample, degree))) for part in parts)
-    if not PAID_FOR_CURVE <= paid < math.inf:
-        return []
-    return [Notice("curve_or_noise", {"degree": sample.degree})]
+def _curve_or_noise(fit: Fit, sample: Sample, check: FitCheck) -> list[Notice]:
+    """Whether noise stands in for a curve: it paid for that, or it is smoother than drift is."""
+    regression, degree = fit.best.regression, np.array([min(fit.best_degree, sample.degree)])
+    weights = (part.log_degree_weights(sample, degree) for part in regression.setting.parts)
+    paid = PAID_FOR_CURVE <= -sum(float(np.sum(weight)) for weight in weights) < math.inf
+    smooth = False
+    if regression.factorisation.whitening.correlated and not check.structured:
+        width, totals = len(check.residuals) // WINDOWS + 2, np.cumsum(check.residuals)
+        sums = totals[width:] - totals[:-width]
+        smooth = bool(np.mean(sums**2) > SMOOTH * width * np.mean(check.residuals**2))
+    return [Notice("curve_or_noise")] if paid or smooth else []

@@ -21,7 +21,7 @@ def find_warnings(fit: Fit, check: FitCheck, shown: Fit | None = None) -> tuple[
     if check.exact:
         found.append(Notice("exact_fit", {"degree": check.degree}))
     elif shown.degree is None:
-        found += _range(fit, explained=bool(shapes := find_shapes(fit))) + shapes
+        found += _range(fit, explained=bool(shapes := find_shapes(fit, check))) + shapes
     return (*found, *_residuals(shown, check), *_prior(shown, check))
 
 

@@ -163,18 +163,19 @@ def _delete_in_turn(
     vectors = np.zeros((len(degrees), size + limit, n))
     vectors[:, :size] = q * (np.arange(size) <= np.array(degrees)[:, None])[:, :, None]
     residuals = y - ((vectors[:, :size] @ y)[:, None] @ vectors[:, :size])[:, 0]
-    free = 1 - (vectors[:, :size] ** 2).sum(axis=1)
+    free = 1 - (whitening.spikes(vectors[:, :size]) ** 2).sum(axis=1)
+    z = whitening.spikes(residuals).copy()
     rows, rss = np.zeros((len(degrees), limit), np.int64), [(residuals**2).sum(axis=1)]
     upper, falls = np.zeros((len(degrees), limit, limit)), np.zeros((len(degrees), limit))
     weights, steps = np.broadcast_to(whitening.weights_of(slice(None)), n), 0
     while steps < limit:
-        scores = whitening.spikes(residuals) ** 2 / np.maximum(free, 1e-9) * (free > 1e-9)
+        scores = z**2 / np.maximum(free, 1e-9) * (free > 1e-9)
         worst = rows[:, steps] = scores.argmax(axis=1)
         if steps >= MIN_STEPS and (n * scores[paths, worst] < WORTH_DELETING**2 * rss[-1]).all():
             break
         spike = np.zeros((len(degrees), n))
         spike[paths, worst] = 1 / weights[worst]
-        spike = whitening.apply(lambda _, spike=spike: spike, slice(0, n))  # type: ignore[misc]
+        spike = whitening.whiten(spike)
         earlier = vectors[:, : size + steps]
         overlap = (earlier @ spike[:, :, None])[:, :, 0]
         spike -= (overlap[:, None] @ earlier)[:, 0]
@@ -183,7 +184,9 @@ def _delete_in_turn(
         upper[:, :steps, steps], upper[:, steps, steps] = overlap[:, size:], norm
         falls[:, steps] = (unit * residuals).sum(axis=1)
         residuals -= falls[:, steps, None] * unit
-        free -= unit**2
+        along = whitening.spikes(unit)
+        z -= falls[:, steps, None] * along
+        free -= along**2
         free[paths, worst] = 0
         rss.append((residuals**2).sum(axis=1))
         steps += 1

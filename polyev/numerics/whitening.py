@@ -79,16 +79,33 @@ class Whitening:
         errors *= self.weights[..., None, rows]
         return errors
 
+    def whiten(self, columns: Floats) -> Floats:
+        """All of W·B, transposed, for a B that is small enough to hold."""
+        return self.apply(lambda rows: columns[:, rows], slice(0, columns.shape[1]))
+
     def spikes(self, whitened: Floats) -> Floats:
         """For each row, the z-score of its reading alone being wrong, given whitened residuals.
 
-        Under correlation a wrong reading also spoils the prediction of the next one.
+        That is Wᵀ·whitened over the norm of each column of W, since under correlation a wrong
+        reading also spoils the predictions after it.
         """
-        if self.weights is None or self.gain is None:
+        if self.weights is None or self.keep is None or self.gain is None:
             return whitened
-        echo = np.roll(self.gain * self.weights, -1)
-        combined = self.weights * whitened - echo * np.roll(whitened, -1, axis=-1)
-        return np.asarray(combined / np.hypot(self.weights, echo))
+        scaled = self.weights * whitened
+        return (scaled - _echo(self.keep, self.gain, scaled)) / self._column_norms
+
+    @cached_property
+    def _column_norms(self) -> Floats:
+        assert self.weights is not None
+        assert self.keep is not None
+        assert self.gain is not None
+        return np.sqrt(self.weights**2 + _echo(self.keep**2, self.gain**2, self.weights**2))
+
+
+def _echo(keep: Floats, gain: Floats, values: Floats) -> Floats:
+    """For each row, the sum of later `values`, each times the row's part in its prediction."""
+    backwards = _scan(_compose_lines, [np.roll(keep, -1)[::-1], values[..., ::-1].copy()])[1]
+    return np.roll(gain * backwards[..., ::-1], -1, axis=-1)
 
 
 def markov_whitening(own: Floats, shared: Floats, correlation: Floats) -> Whitening:

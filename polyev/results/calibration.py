@@ -203,10 +203,10 @@ def _unknowns(
         "below_quantification": (x < (limits.quantification or -np.inf)) & (x <= single.high),
         "extrapolated": (x < single.low) | (x > single.high),
     }
-    choices: list[str | None] = [None, *flags]
-    flag = np.array(choices, object)[
-        np.select(list(flags.values()), range(1, len(flags) + 1))
-    ]
-    names = np.array(readings.samples or [None] * len(readings.y), object)[first]
+    flag, names = np.full((2, len(first)), None)
+    for name, applies in reversed(flags.items()):
+        flag[applies] = name
+    if readings.samples is not None:
+        names = np.array(readings.samples, object)[first]
     x, lower, upper = map(fit.x_scale.back, (x, lower, upper))
     return Unknowns(names, readings.lines[first], counts, shown, x, lower, upper, flag)

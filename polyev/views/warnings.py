@@ -106,8 +106,8 @@ def _straight_in_logs(facts: Facts, fit: Fit) -> str:
 
 def _curve_or_noise(facts: Facts, fit: Fit) -> str:
     return (
-        f"What was taken for noise may be a smooth curve, which degree {facts['degree']} follows. "
-        "If the readings are independent of each other, give --noise plain."
+        "What was taken for noise may be a smooth curve, such as a peak or a wave. If the readings "
+        "are independent, give --noise plain, or fit a shorter stretch with --x-range."
     )
 
 
