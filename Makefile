@@ -43,8 +43,10 @@ pictures: figures
 bench: .venv/.bench
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/api_speed.py
+	$(BIN)/python benchmarks/loading.py
 
 simulate: .venv/.installed
+	$(BIN)/python benchmarks/noise.py
 	$(BIN)/python benchmarks/selection.py
 	$(BIN)/python benchmarks/intervals.py
 

@@ -8,7 +8,7 @@ from statsmodels.regression.linear_model import OLS
 
 import polyev
 
-GRID = np.linspace(-1, 1, 1000)
+SIZES = (30, 300, 10**4, 10**6)
 
 
 def ridge_scan(x, y):
@@ -21,15 +21,25 @@ def ols_scan(x, y):
     return [(f.llf, f.bse, f.get_influence().resid_press.var()) for f in fits]
 
 
-def ols_interval(x, y):
-    return OLS(y, np.vander(x, 4)).fit().get_prediction(np.vander(GRID, 4)).summary_frame()
-
-
-CALLS = {
-    "evidence": (lambda data: polyev.evidence(data, max_degree=6), ridge_scan),
-    "loglik": (lambda data: polyev.loglik(data, max_degree=6), ols_scan),
-    "predictive": (lambda data: polyev.predictive(data, degree=3, at=GRID).points, ols_interval),
-}
+def calls(x, y):
+    """Each call, with its peer if it has one. A fit of 300 points is asked about every x."""
+    data, small = polyev.dataset(x, y), polyev.dataset(x[:300], y[:300])
+    cubic, average = polyev.fit(small, degree=3), polyev.fit(small)
+    ols = OLS(small.y, np.vander(small.x, 4)).fit()
+    plain = {"noise": "plain", "max_degree": 6}
+    return {
+        "`evidence`": (lambda: polyev.evidence(data), lambda: ridge_scan(x, y)),
+        "`evidence`, plain": (lambda: polyev.evidence(data, **plain), lambda: ridge_scan(x, y)),
+        "`loglik`": (lambda: polyev.loglik(data, max_degree=6), lambda: ols_scan(x, y)),
+        "`loglik`, plain": (lambda: polyev.loglik(data, **plain), lambda: ols_scan(x, y)),
+        "`predict`, one degree": (
+            lambda: cubic.predict(x),
+            lambda: ols.get_prediction(np.vander(x, 4)).summary_frame(),
+        ),
+        "`predict`, averaged": (lambda: average.predict(x), None),
+        "`slope`, averaged": (lambda: average.slope(x), None),
+        "`calibrate`, averaged": (lambda: polyev.calibrate(average, y), None),
+    }
 
 
 def seconds(call):
@@ -37,17 +47,21 @@ def seconds(call):
     return np.median(timeit.repeat(call, number=1, repeat=max(3, min(100, int(1 / once)))))
 
 
-def compare(name, n):
+def column(n):
     random = np.random.default_rng(n)
     x = random.uniform(-1, 1, n)
-    y = 1 + 4 * x + x**2 + 2 * x**3 + random.normal(0, 0.1, n)
-    ours, theirs = CALLS[name]
-    mine, peer = seconds(lambda: ours(polyev.dataset(x, y))), seconds(lambda: theirs(x, y))
-    return f"{1000 * mine:.3g} ms, {peer / mine:.1f}x"
+    cells = {}
+    for name, (ours, theirs) in calls(
+        x, 1 + 4 * x + x**2 + 2 * x**3 + random.normal(0, 0.1, n)
+    ).items():
+        mine = seconds(ours)
+        ratio = f", {seconds(theirs) / mine:.1f}x" if theirs else ""
+        cells[name] = f"{float(f'{1000 * mine:.3g}'):g} ms{ratio}"
+    return cells
 
 
 if __name__ == "__main__":
-    sizes = (30, 300, 10**4, 10**5, 10**6)
-    print("| call | " + " | ".join(f"{n:,} rows" for n in sizes) + " |\n" + "|---" * 6 + "|")
-    for name in CALLS:
-        print(f"| `{name}` | " + " | ".join(compare(name, n) for n in sizes) + " |", flush=True)
+    columns = [column(n) for n in SIZES]
+    print("| call | " + " | ".join(f"n = {n:,}" for n in SIZES) + " |\n" + "|---" * 5 + "|")
+    for name in columns[0]:
+        print(f"| {name} | " + " | ".join(cells[name] for cells in columns) + " |")

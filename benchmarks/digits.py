@@ -26,7 +26,7 @@ print("| set | polyev | Polynomial.fit | polyfit |\n|---|--:|--:|--:|")
 for name, facts in json.loads((folder / "certified.json").read_text()).items():
     data, degree = polyev.load(folder / f"{name}.csv"), facts["degree"]
     fits = (
-        polyev.loglik(data, max_degree=degree).degrees[-1].coefficients,
+        polyev.loglik(data, max_degree=degree, noise="plain").degrees[-1].coefficients,
         np.polynomial.Polynomial.fit(data.x, data.y, degree).convert().coef,
         np.polyfit(data.x, data.y, degree)[::-1],
     )

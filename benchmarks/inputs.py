@@ -7,6 +7,7 @@ import h5py
 import numpy as np
 import pandas
 from scipy.io import savemat
+from scipy.signal import lfilter
 
 random = np.random.default_rng(7)
 
@@ -30,5 +31,21 @@ Path("million.json").write_text(json.dumps({"x": x.tolist(), "y": y.tolist()}))
 np.savetxt("million.dat", np.column_stack([x, y]), "%12.6f", header="x y")
 write("million.ssv", x, np.where(random.random(10**6) < 0.01, np.nan, y), sep=";", decimal=",")
 Path("small").mkdir()
+groups = []
 for k in range(1000):
-    write(f"small/{k:03}.csv", *cubic(random.integers(20, 60)))
+    x, y = cubic(random.integers(20, 60))
+    write(f"small/{k:03}.csv", x, y)
+    groups.append(pandas.DataFrame({"group": f"g{k:03}", "x": x, "y": y}))
+pandas.concat(groups).to_csv("groups.csv", index=False)
+
+for n in (24, 150):
+    x = np.linspace(1, 100, n)
+    write(f"growing{n}.csv", x, (5 + 2 * x + random.normal(0, 0.1 + 0.05 * x)).round(4))
+for n in (24, 150, 650, 10**6):
+    x, drift = np.linspace(-1, 1, n), lfilter([1], [1, -0.8], random.normal(0, 0.1, n))
+    write(f"serial{n}.csv", x.round(8), (1 + 4 * x + 3 * x**2 + drift).round(6))
+x, y = cubic(10**6)
+write("strays.csv", x, (y + (random.random(10**6) < 0.01) * random.normal(0, 5, 10**6)).round(6))
+pandas.DataFrame({"absorbance": random.uniform(0.02, 1.1, 10**5).round(5)}).to_csv(
+    "readings.csv", index=False
+)

@@ -21,7 +21,7 @@ def backward_f(rss, n):
 def choices(x, y):
     """The default chooses its own range, and the others get degrees 0 to 6, or to n - 3."""
     data, top = polyev.dataset(x, y), min(6, len(x) - 3)
-    fits = polyev.loglik(data, max_degree=top).degrees
+    fits = polyev.loglik(data, max_degree=top, noise="plain").degrees
     return [
         polyev.evidence(data).best_degree,
         polyev.evidence(data, prior="jzs", max_degree=top).best_degree,

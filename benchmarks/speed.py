@@ -7,6 +7,7 @@ This script imports nothing heavy, since a child's peak memory counts from its p
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -18,11 +19,12 @@ from pathlib import Path
 
 HERE = Path(__file__).absolute().parent
 MAT = HERE.parent / "data" / "INPUT.mat"
+DATA = MAT.parent
 POLYEV = str(Path(sys.executable).with_name("polyev"))
 UNSET = ("PYTHONDONTWRITEBYTECODE", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OPENBLAS_NUM_THREADS")
 ENV = {name: value for name, value in os.environ.items() if name not in UNSET}
 # Pairs of runs are repeated for this many seconds, and at least three times.
-SECONDS = 12
+SECONDS = 8
 
 
 @dataclass
@@ -92,7 +94,46 @@ def roots(ours, theirs):
     return largest([found["lower"], found["x"], found["upper"]], json.loads(theirs))
 
 
+def degrees_apart(ours, theirs):
+    return abs(json.loads(ours)["best_degree"] - int(theirs))
+
+
+def unknowns(ours, theirs):
+    found = [row[key] for row in json.loads(ours)["unknowns"] for key in ("x", "lower", "upper")]
+    return largest(found, [value for row in json.loads(theirs) for value in row])
+
+
+def noisy_rows():
+    """The default options on unequal, serial and contaminated data."""
+    for kind, sizes in (("growing", (24, 150)), ("serial", (24, 150, 650))):
+        for n in sizes if shutil.which("Rscript") else ():
+            ours, theirs = f"evidence {kind}{n}.csv --json", f"gls.R {kind}{n}.csv"
+            yield Row(f"{n} rows, {kind} noise", "R: gls, lmrob", ours, theirs, degrees_apart, 1)
+    for task, path, peer in (("serial", "serial1000000", "GLSAR"), ("strays", "strays", "RLM")):
+        ours, theirs = f"evidence {path}.csv --json", f"noisy.py {task} {path}.csv"
+        yield Row(f"1,000,000 rows, {task}", peer, ours, theirs, degrees_apart)
+
+
+def job_rows():
+    """Calibration, and the features that have no peer."""
+    files = f"{DATA}/calibration.csv readings.csv"
+    ours, theirs = f"calibrate {files} --degree 2 --json", f"calibrate.py {files}"
+    yield Row("calibrate, 100,000 readings", "statsmodels, brentq", ours, theirs, unknowns, 1e-7)
+    alone = {
+        "calibrate, 100,000 readings, averaged, CSV": f"calibrate {files} --csv",
+        "calibrate, a dilution series": f"calibrate {DATA}/standards.csv {DATA}/unknowns.csv --json",
+        "slope of 480 dates, averaged": f"predictive {DATA}/trend.csv --at 2030 --json",
+        "logs, errors in x": f"evidence {DATA}/stars.csv --log-x --log-y --json",
+        "export": f"evidence {DATA}/sensor.csv --degree 5 --export c",
+        "predictive, averaged, grid of 100,000": "predictive serial150.csv --grid -1 1 100000 --json",
+        "predictive, box, averaged, grid of 1,000": f"predictive {MAT} --grid 0 10 1000 --json",
+    }
+    for work, ours in alone.items():
+        yield Row(work, "none", ours, "")
+
+
 def rows():
+    yield from noisy_rows()
     exercise, many = f"evidence {MAT} -N 500", " ".join(f"small/{k:03}.csv" for k in range(1000))
     for peer, method, allowed in (("SciPy's normal cdf", "cdf", 0.05), ("dynesty", "dynesty", 0.6)):
         theirs = f"exercise.py {method} {MAT}"
@@ -103,6 +144,8 @@ def rows():
     yield Row("10 million rows", "loadtxt, polyfit", ours, theirs, best_by_bic)
     ours, theirs = f"evidence {many} --json", f"bayesian_ridge.py {many}"
     yield Row("1,000 files", "BayesianRidge", ours, theirs, share_that_differ, 0.3)
+    ours, theirs = "evidence groups.csv --by group --json", "bayesian_ridge.py groups.csv"
+    yield Row("1,000 groups", "BayesianRidge", ours, theirs, share_that_differ, 0.3)
     theirs = f"exercise.py chart {MAT} 500"
     yield Row("exercise with its chart", "NumPy, pyplot", exercise, theirs, printed, 0.4)
     for option in ("--help", "--version"):
@@ -126,9 +169,7 @@ def rows():
     for n in (30, 10**5, 10**6):
         ours, theirs = f"report {n}.csv --max-degree 6 --json", f"ols.py report {n}.csv"
         yield Row(f"report, {n:,} rows", "statsmodels, pyplot", ours, theirs, likelihoods, 1e-9)
-    for count in (10**3, 10**4, 10**5):
-        ours = f"predictive {MAT} --grid 0 10 {count} --json"
-        yield Row(f"predictive, box, averaged, grid of {count:,}", "none", ours, "")
+    yield from job_rows()
 
 
 def run(argv):
@@ -153,14 +194,20 @@ def measure(row):
     commands = [[POLYEV, *row.ours.split()]]
     if row.theirs:
         script, *arguments = row.theirs.split()
-        commands.append([sys.executable, str(HERE / "peers" / script), *arguments])
+        program = "Rscript" if script.endswith(".R") else sys.executable
+        commands.append([program, str(HERE / "peers" / script), *arguments])
     elif row.peer != "none":
         commands.append([sys.executable, "-c", row.peer])
     # The first pair warms the caches, and gives the answers and the memory.
-    _, megabytes, outputs = zip(*map(run, commands), strict=True)
+    first, megabytes, outputs = zip(*map(run, commands), strict=True)
     gap = row.gap(*outputs) if row.gap else None
     times, deadline = [], time.monotonic() + SECONDS
-    while len(times) < 3 or (time.monotonic() < deadline and len(times) < 15):
+    # A pair that takes longer than all the repeats would is timed only that once.
+    if sum(first) > SECONDS:
+        times = [first]
+    while times != [first] and (
+        len(times) < 3 or (time.monotonic() < deadline and len(times) < 15)
+    ):
         times.append([run(command)[0] for command in commands])
     seconds = [statistics.median(each) for each in zip(*times, strict=True)]
     costs = [f"{s:.3g} s, {mb:.0f} MB" for s, mb in zip(seconds, megabytes, strict=True)]

@@ -47,9 +47,9 @@ def calibration() -> dict[str, bytes]:
 
 def messy() -> dict[str, bytes]:
     """A gentle parabola whose noise grows along x, with two wrong readings."""
-    random, load = np.random.default_rng(3), np.arange(1.0, 41)
-    strain = 2 + 1.5 * load - 0.018 * load**2 + random.normal(0, 0.1 + 0.035 * load)
-    strain[[7, 38]] += [7, -16]
+    random, load = np.random.default_rng(4), np.arange(1.0, 41)
+    strain = 2 + 1.5 * load - 0.018 * load**2 + random.normal(0, 0.1 + 0.045 * load)
+    strain[[7, 39]] += [9, -25]
     return {"messy.csv": table("load,strain", np.column_stack([load, strain.round(2)]).tolist())}
 
 

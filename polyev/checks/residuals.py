@@ -8,6 +8,7 @@ import numpy as np
 from polyev.base.arrays import Floats, Integers
 from polyev.base.blocks import map_blocks
 from polyev.checks.influence import STRONG_LEVERAGE, name_points
+from polyev.inference.sample import sorted_by_x
 from polyev.numerics.factorisation import Factorisation
 from polyev.numerics.tails import UNUSUAL, chi2_is_large, normal_tail
 
@@ -87,7 +88,7 @@ def check_fit(fit: Factorisation, degree: int) -> FitCheck:
     statistic = tail = None
     if not exact and dof >= MIN_DOF:
         sequence = np.flatnonzero(tested[rows])
-        sequence = sequence[_sorted_by_x(fit.x[rows[sequence]], fit.y[rows[sequence]])]
+        sequence = sequence[sorted_by_x(fit.x[rows[sequence]], fit.y[rows[sequence]])]
         statistic, tail = _durbin_watson(
             residuals[rows[sequence]], q[:, sequence], len(sequence) < n
         )
@@ -105,18 +106,6 @@ def check_fit(fit: Factorisation, degree: int) -> FitCheck:
         outliers=outliers,
         dominating=dominating,
     )
-
-
-def _sorted_by_x(x: Floats, y: Floats) -> Integers:
-    """Replicates are often listed by size, which would pass for structure.
-
-    So they are shuffled, the same way whatever their place in the file.
-    """
-    sequence = np.argsort(x)
-    if (np.diff(x[sequence]) == 0).any():
-        sequence = np.lexsort((y, x))[np.random.default_rng(0).permutation(len(x))]
-        sequence = sequence[np.argsort(x[sequence], kind="stable")]
-    return sequence
 
 
 def _durbin_watson(

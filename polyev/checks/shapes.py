@@ -29,7 +29,9 @@ def find_shapes(fit: Fit, check: FitCheck) -> list[Notice]:
     sample, correlated = fit.weights.sample, fit.best.regression.factorisation.whitening.correlated
     if sample is None or (fit.best_degree < 2 and not correlated) or fit.model.origin:
         return []
-    return _step(fit, sample) or _straight_in_logs(fit, sample) or _curve_or_noise(fit, sample, check)
+    return (
+        _step(fit, sample) or _straight_in_logs(fit, sample) or _curve_or_noise(fit, sample, check)
+    )
 
 
 def _bic(rss: Floats | float, terms: Floats | int, n: int) -> Floats:
@@ -63,10 +65,12 @@ def _step(fit: Fit, sample: Sample) -> list[Notice]:
 
 
 def _noise_gain(fit: Fit, sample: Sample) -> float:
-    """How far the noise that was found lowers the best BIC of plain noise. 0 on a large input."""
+    """How far the noise that was found lowers the best BIC of plain noise."""
     found, plain, n = fit.best.regression, sample.fit, len(sample.x)
-    if len(found.x) > n or not found.setting.kinds:
+    if not found.setting.kinds:
         return 0.0
+    if len(found.x) > n:  # it was fitted to other rows, so a shape must halve the sum of squares
+        return n * math.log(2)
     own, degree = found.factorisation, fit.best_degree
     terms = degree + len(found.setting.kinds) + len(found.setting.stray_rows)
     before = _bic(plain.floored_rss[sample.degree], sample.degree, n) + plain.whitening.log_det

@@ -15,7 +15,7 @@ BINS = 2**20
 def sample_rows(x: Floats, y: Floats) -> Integers:
     """Row indices sorted by x. They depend on the ranks of x, and not on the sequence of rows."""
     if len(x) <= SAMPLE_ROWS:
-        return np.lexsort((y, x))
+        return sorted_by_x(x, y)
     starts = np.linspace(0, len(x) - RUN_LENGTH, RUNS).astype(np.int64)
     spread = np.linspace(0, len(x) - 1, SPREAD).astype(np.int64)
     ranks = np.union1d(starts[:, None] + np.arange(RUN_LENGTH), spread)
@@ -35,13 +35,22 @@ def sample_rows(x: Floats, y: Floats) -> Integers:
     wanted: Flags = np.zeros(count, bool)
     wanted[holder] = True
     rows = np.flatnonzero(wanted[bins])
-    rows = rows[np.lexsort((_scrambled(y[rows]), x[rows]))]
-    rows = rows[ranks - np.cumsum(sizes * ~wanted)[holder]]
-    return np.asarray(rows[np.lexsort((y[rows], x[rows]))])
+    rows = rows[sorted_by_x(x[rows], y[rows])]
+    return np.asarray(rows[ranks - np.cumsum(sizes * ~wanted)[holder]])
 
 
-def _scrambled(y: Floats) -> Integers:
-    """Keys that shuffle the readings at one x, so that a run of them is not all low or all high."""
-    keys = np.empty(len(y), np.int64)
-    keys[np.argsort(y)] = np.arange(len(y)) * 0x9E3779B1 % 2**32
-    return keys
+def sorted_by_x(x: Floats, y: Floats) -> Integers:
+    """Row indices sorted by x.
+
+    Replicates are often listed by size, which would pass for a pattern. So they are shuffled, in a
+    way that owes nothing to their place in the file or to the units of y.
+    """
+    rows = np.argsort(x)
+    if (x[rows[1:]] > x[rows[:-1]]).all():
+        return rows
+    keys = np.empty(len(y), np.uint64)
+    keys[np.argsort(np.abs(y - y.mean()))] = np.arange(1, len(y) + 1)
+    for _ in range(2):  # a multiplicative hash of each rank
+        keys *= np.uint64(0x9E3779B97F4A7C15)
+        keys ^= keys >> np.uint64(32)
+    return np.lexsort((keys, x))

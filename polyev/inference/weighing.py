@@ -10,7 +10,7 @@ from polyev.base.blocks import map_blocks
 from polyev.inference import degrees as ranges
 from polyev.inference.candidates import Regression, Rival, Weights, probabilities
 from polyev.inference.model import Model
-from polyev.inference.sample import sample_rows
+from polyev.inference.sample import sample_rows, sorted_by_x
 from polyev.inference.search import Search, log_parsimony
 from polyev.noise import load_kind
 from polyev.noise.base import Sample, Setting
@@ -118,8 +118,8 @@ def _on_all_rows(plain: Regression, base: Plain, chosen: Weights, asked: ranges.
     """Carry the sample's leading setting over to a large input, and make one pass over that."""
     leading, degree, model = chosen.leading, chosen.best_degree, plain.model
     x, y, rows = plain.x, plain.y, None
-    if leading.factorisation.whitening.correlated and (x[1:] < x[:-1]).any():
-        rows = np.argsort(x)
+    if leading.factorisation.whitening.correlated and (x[1:] <= x[:-1]).any():
+        rows = sorted_by_x(x, y)
         x, y, base = x[rows], y[rows], base.take(rows)
     setting = Setting((base,))
     for kind in sorted(map(load_kind, model.kinds), key=lambda kind: kind.stage):

@@ -62,7 +62,7 @@ class Growing(NoiseKind):
             return []
         power, ratio, shares = np.tile(RAMPS, (2, 1)).T[:, :, None]
         rising = batch(np.repeat([1, 0], len(RAMPS)))
-        middle, floor = float(x[len(x) // 2]), ratio ** (-1 / power)
+        middle, floor = float(x[len(x) // 2] + x[(len(x) - 1) // 2]) / 2, ratio ** (-1 / power)
         ramp = Ramp(shared_out(WEIGHT, shares), power, middle, floor, rising, (x[0], x[-1]))
         found: list[NoiseKind] = [ramp]
         if (degree := min(sample.degree, SIGNAL_DEGREE)) > 1:
@@ -135,7 +135,8 @@ class Dilution(Growing):
     @classmethod
     def over(cls, levels: Floats, middle: float) -> "Dilution":
         """Knees from below the lowest standard to near the top one."""
-        lowest, highest = np.abs(levels[levels != 0]).min(), np.abs(levels).max()
+        highest = np.abs(levels).max()
+        lowest = max(np.abs(levels[levels != 0]).min(), 1e-12 * highest)
         count = min(round(np.log(highest / lowest)) + 1, 10)
         knees = np.geomspace(lowest / 2, highest / 5, count)
         shares = np.outer([1, 0.2, 0.2], np.linspace(1, 0.2, count))
