@@ -121,11 +121,11 @@ def job_rows():
     yield Row("calibrate, 100,000 readings", "statsmodels, brentq", ours, theirs, unknowns, 1e-7)
     alone = {
         "calibrate, 100,000 readings, averaged, CSV": f"calibrate {files} --csv",
-        "calibrate, a dilution series": f"calibrate {DATA}/standards.csv {DATA}/unknowns.csv --json",
+        "calibrate, a dilution series": f"calibrate {DATA}/standards.csv --json",
         "slope of 480 dates, averaged": f"predictive {DATA}/trend.csv --at 2030 --json",
         "logs, errors in x": f"evidence {DATA}/stars.csv --log-x --log-y --json",
         "export": f"evidence {DATA}/sensor.csv --degree 5 --export c",
-        "predictive, averaged, grid of 100,000": "predictive serial150.csv --grid -1 1 100000 --json",
+        "predictive, averaged, grid of 100,000": "predictive serial24.csv --grid -1 1 100000 --json",
         "predictive, box, averaged, grid of 1,000": f"predictive {MAT} --grid 0 10 1000 --json",
     }
     for work, ours in alone.items():

@@ -76,11 +76,15 @@ def fit_each(job: Job, items: Sequence[str] | Sequence[Task]) -> Iterator[list[O
         yield from map(work, items)
         return
     import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
 
     yield work(items[0])  # which imports all that the others need, once
     context = multiprocessing.get_context("fork")
-    with context.Pool(thread_count(), _start_worker, (job, items)) as pool:
-        yield from pool.imap(_work_on, range(1, len(items)), chunksize=8)
+    pool = ProcessPoolExecutor(thread_count(), context, _start_worker, (job, items))
+    try:
+        yield from pool.map(_work_on, range(1, len(items)), chunksize=8)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _small(items: Iterable[str | Task]) -> bool:
@@ -98,6 +102,7 @@ _inherited: list[Any] = []
 def _start_worker(job: Job, items: Sequence[str] | Sequence[Task]) -> None:
     """A forked worker inherits the job, and leaves Ctrl-C and the progress bar to its parent."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     listener.set(None)
     _inherited[:] = job, items
 
