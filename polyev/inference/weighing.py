@@ -10,7 +10,7 @@ from polyev.base.blocks import map_blocks
 from polyev.inference import degrees as ranges
 from polyev.inference.candidates import Regression, Rival, Weights, probabilities
 from polyev.inference.model import Model
-from polyev.inference.sample import sample_rows, sorted_by_x
+from polyev.inference.sample import SAMPLE_ROWS, sample_rows, sorted_by_x
 from polyev.inference.search import Search, log_parsimony
 from polyev.noise import load_kind
 from polyev.noise.base import Sample, Setting
@@ -26,13 +26,15 @@ CLOSE_SECOND = 0.12
 def weigh(x: Floats, y: Floats, base: Plain, model: Model, asked: ranges.Asked) -> Weights:
     """Weigh the model's kinds of noise, on top of `base`, over the degrees."""
     plain = Regression(x, y, model, Setting((base,)), asked.reach(model, len(x)))
+    whole = len(x) <= SAMPLE_ROWS
+    if whole or model.kinds:
+        rows = sample_rows(x, y)
+        sampled = Regression(x[rows], y[rows], model, Setting((base.take(rows),)), plain.top, rows)
+        plain = sampled if whole else plain
     if not model.kinds:
         return weigh_one(plain, asked)
-    rows = sample_rows(x, y)
-    whole = len(rows) == len(x)
-    top = max(ranges.SCAN_TOP + ranges.BEYOND_BEST, asked.top)
-    top = min(top, max(len(rows) - 1, asked.top))
-    sampled = Regression(x[rows], y[rows], model, Setting((base.take(rows),)), top, rows)
+    top = max(asked.top, ranges.Asked().reach(model, len(rows)))
+    sampled = sampled if top == sampled.top else replace(sampled, top=top)
     if whole:
         asked.check(sampled.factorisation, model)
     search = _search(sampled, asked)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import ClassVar, Self
@@ -206,6 +206,7 @@ class Setting:
     """One covariance: what some kinds of noise give when they are applied in turn."""
 
     parts: tuple[NoiseKind, ...]
+    _whitened: list[tuple[Floats, Whitening]] = field(default_factory=list, init=False, repr=False)
 
     def including(self, part: NoiseKind) -> "Setting":
         """The setting with this part, in place of any other at its stage."""
@@ -242,9 +243,11 @@ class Setting:
         return covariance
 
     def whitening(self, x: Floats) -> Whitening:
-        """The whitening of the data under a single setting."""
-        arrays = vars(self.covariance(x).whitening(x)).values()
-        return Whitening(*(None if array is None else array.ravel() for array in arrays))
+        """The whitening of the data under a single setting. The latest is kept."""
+        if not self._whitened or self._whitened[0][0] is not x:
+            arrays = vars(self.covariance(x).whitening(x)).values()
+            self._whitened[:] = [(x, Whitening(*(a if a is None else a.ravel() for a in arrays)))]
+        return self._whitened[0][1]
 
     def reading_variance(self, x: Floats, n_readings: int = 1) -> Floats:
         """The variance of the mean of some new readings at any x, over the whitened noise's.

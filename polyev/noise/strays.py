@@ -26,8 +26,11 @@ SMALLEST, EXPONENT = 3.0, 0.4
 MILD = 7.0
 # Deletion starts from each degree up to this one, and from the one that plain noise picks.
 LOW_DEGREE = 3
-# It takes at least MIN_STEPS, since strays hide each other, and stops once no residual passes this.
-MIN_STEPS, WORTH_DELETING = 3, 2.3
+# Among more rows than this, a degree is passed over if its sum of squares is this many times the
+# best one's. No high degree can follow strays that closely, so the misfit is the curve's.
+MANY_ROWS, HOPELESS = 200, 20
+# Deletion takes at least this many steps, since strays hide each other.
+MIN_STEPS = 3
 # Sets are weighed in full if they come within this many nats of the best from their degree.
 PROMISING = 4.0
 
@@ -46,6 +49,9 @@ class Strays(NoiseKind):
         n = len(sample.x)
         most = min(sample.fit.supported, int(_highest_degree(np.array(n - 1))))
         degrees = sorted({d for d in (*range(LOW_DEGREE + 1), sample.degree) if d <= most})
+        if n > MANY_ROWS:
+            rss = sample.fit.floored_rss
+            degrees = [d for d in degrees if rss[d] < HOPELESS * rss[sample.degree]]
         if n < 5 or not degrees:
             return []
         sets = _promising_sets(sample, others.whitening(sample.x), degrees)
@@ -168,10 +174,11 @@ def _delete_in_turn(
     rows, rss = np.zeros((len(degrees), limit), np.int64), [(residuals**2).sum(axis=1)]
     upper, falls = np.zeros((len(degrees), limit, limit)), np.zeros((len(degrees), limit))
     weights, steps = np.broadcast_to(whitening.weights_of(slice(None)), n), 0
+    ordinary = max(5.3, math.log(n) + 1.5)  # a squared z-score that a few sound rows reach
     while steps < limit:
         scores = z**2 / np.maximum(free, 1e-9) * (free > 1e-9)
         worst = rows[:, steps] = scores.argmax(axis=1)
-        if steps >= MIN_STEPS and (n * scores[paths, worst] < WORTH_DELETING**2 * rss[-1]).all():
+        if steps >= MIN_STEPS and (n * scores[paths, worst] < ordinary * rss[-1]).all():
             break
         spike = np.zeros((len(degrees), n))
         spike[paths, worst] = 1 / weights[worst]

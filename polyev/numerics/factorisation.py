@@ -146,9 +146,15 @@ class Factorisation:
         q[lowest:] = np.linalg.qr(block[lowest:-1].T)[0].T
         return q, block[-1]
 
+    @cached_property
+    def _columns(self) -> Floats:
+        """All of B before whitening, transposed."""
+        return _whitened(
+            self.x, self.y, self.offset, Whitening(), self.basis, self.basis.degree, slice(None)
+        )
+
     def _whitened_by(self, whitening: Whitening, degree: int) -> Floats:
-        rows = slice(0, self.n_points)
-        return _whitened(self.x, self.y, self.offset, whitening, self.basis, degree, rows)
+        return whitening.whiten(self._columns[[*range(degree + 1), -1]])
 
     def curve(self, degree: int) -> Floats:
         """The least-squares coefficients in the basis, to the precision of a float."""

@@ -72,7 +72,7 @@ class Whitening:
         lead = min(rows.start, self.memory) if rows.start else 0
         read = slice((rows.start or 0) - lead, rows.stop)
         values = columns(read)
-        pushed = self.gain[..., None, read] * np.roll(values, 1, axis=-1)
+        pushed = self.gain[..., None, read] * _previous(values)
         pushed[..., 0] = 0
         errors = _scan(_compose_lines, [self.keep[..., None, read].copy(), pushed])[1][..., lead:]
         np.subtract(values[..., lead:], errors, out=errors)
@@ -102,6 +102,11 @@ class Whitening:
         return np.sqrt(self.weights**2 + _echo(self.keep**2, self.gain**2, self.weights**2))
 
 
+def _previous(values: Floats) -> Floats:
+    """Each row's predecessor along the last axis. The first row stands in for its own."""
+    return np.concatenate([values[..., :1], values[..., :-1]], axis=-1)
+
+
 def _echo(keep: Floats, gain: Floats, values: Floats) -> Floats:
     """For each row, the sum of later `values`, each times the row's part in its prediction."""
     backwards = _scan(_compose_lines, [np.roll(keep, -1)[::-1], values[..., ::-1].copy()])[1]
@@ -120,11 +125,11 @@ def markov_whitening(own: Floats, shared: Floats, correlation: Floats) -> Whiten
     """
     # The variance of the predicted process, as a share P of `shared`, obeys
     # P[i] = ρ²·P[i − 1] / (1 + ratio·P[i − 1]) + 1 − ρ². Every term is positive, so none cancels.
-    ratio, fresh = np.roll(shared / own, 1, axis=-1), 1 - correlation**2
+    ratio, fresh = _previous(shared / own), 1 - correlation**2
     unknown = shared * _scan(_compose_fractions, [1 - fresh + fresh * ratio, fresh, ratio])[1]
     variance = unknown + own
-    carried = correlation * np.sqrt(shared / np.roll(shared, 1, axis=-1))
-    keep, gain = (carried * np.roll(part / variance, 1, axis=-1) for part in (own, unknown))
+    carried = correlation * np.sqrt(shared / _previous(shared))
+    keep, gain = (carried * _previous(part / variance) for part in (own, unknown))
     return Whitening(1 / np.sqrt(variance), keep, gain)
 
 
