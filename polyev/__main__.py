@@ -11,6 +11,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Arrow's own allocator reserves a gigabyte of addresses, which a cap on memory refuses.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # Figures need no backend, and matplotlib refuses to load if Jupyter names one that it lacks.
+    os.environ.pop("MPLBACKEND", None)
     # Importing SciPy and matplotlib makes many objects and no garbage worth looking for.
     gc.set_threshold(2_000_000)
     try:

@@ -6,13 +6,15 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from polyev.results.base import Result
+from polyev.results.calibration import Calibration
 from polyev.results.evidence import Evidence
 from polyev.results.loglik import Loglik
 from polyev.results.predictive import Predictive
+from polyev.views.figures.calibration import calibration_figure
+from polyev.views.figures.drawing.style import styled
 from polyev.views.figures.evidence import evidence_figure
 from polyev.views.figures.loglik import loglik_figure
 from polyev.views.figures.predictive import predictive_figure
-from polyev.views.figures.style import styled
 
 # No dates, so that a second run gives the same bytes.
 _METADATA: dict[str, dict[str, str | None]] = {
@@ -31,6 +33,8 @@ def figure(result: Result) -> Figure:
             return evidence_figure(result)
         if isinstance(result, Predictive):
             return predictive_figure(result)
+        if isinstance(result, Calibration):
+            return calibration_figure(result)
     raise TypeError("a report has several figures: pass its loglik, evidence or predictive.")
 
 

@@ -1,107 +1,108 @@
-"""The bar chart of evidence against degree."""
+"""The bar chart of evidence against degree, and the winning curve beside it."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
 
 from polyev.base.arrays import Flags, Floats
 from polyev.results.evidence import Evidence
-from polyev.views.figures.style import BLUE, GREY, ORANGE, PALE_BLUE, canvas, degree_axis
+from polyev.views.figures.curve import printed_curve, stray_rows
+from polyev.views.figures.drawing.layout import BESIDE, Panel, Place, add_legend, columns
+from polyev.views.figures.drawing.rulers import Ruler, degree_ruler
+from polyev.views.figures.drawing.style import BLUE, ORANGE, PALE_BLUE
+from polyev.views.figures.drawing.ticks import power_of_ten
+from polyev.views.figures.residuals import draw_residuals
 from polyev.views.formats import chance
 from polyev.views.sentences import fits_poorly
 
-_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+LOWER_HEIGHT = 1.4
+
+
+class _Odds(NamedTuple):
+    """Log evidences against the best degree's. The last two are empty without -N."""
+
+    converged: Floats
+    sampled: Floats
+    collapsed: Flags
 
 
 def evidence_figure(result: Evidence) -> Figure:
-    """Evidence on a linear axis, and below it the logs, which show what the bars cannot."""
-    drawn = canvas(6.4, top=0.7, gap=0.38)
-    bars, logs = drawn.subplots(2, height_ratios=(11, 6))
-    best, degrees = result.ranked[0], [row.degree for row in result.degrees]
-    converged = np.array([row.log_bayes_factor for row in result.degrees])
-    sampled = np.array([r.sampled.log_evidence for r in result.degrees if r.sampled])
-    sampled -= best.log_evidence
-    failed = np.array([bool(row.sampled and row.sampled.collapsed) for row in result.degrees])
-    _bars(bars, result, converged, sampled, failed)
-    _logs(logs, result, converged, sampled, failed)
-    for axes in (bars, logs):
-        degree_axis(axes, degrees)
-    title = f"Degree {best.degree} has the highest evidence"
-    if fits_poorly(result):
-        title += ", but fits poorly"
-    drawn.text(0.157, 0.955, title, fontsize=13)
-    if result.n_draws:
-        keys = [
-            Patch(color=BLUE, label="converged"),
-            Patch(fc="white", ec=ORANGE, hatch="////", label=f"{result.n_draws:,}-draw estimate"),
-        ]
-        cross = Line2D([], [], color=ORANGE, marker="x", ls="", mew=2, label="estimate collapsed")
-        handles = [*keys, cross] if failed.any() else keys
-        drawn.legend(handles=handles, loc=(0.15, 0.9), ncols=3, columnspacing=1.2)
-    return drawn
+    """The evidence on the left, and on the right the data, the curve and the residuals."""
+    widths = [BESIDE, BESIDE] if result.model.absolute else [3.3, 5.3]
+    left, right = columns(widths, 5.0)
+    draw_evidence(left, result, with_logs=result.model.absolute)
+    upper, lower = right.split(LOWER_HEIGHT)
+    panel = printed_curve(upper, result)
+    draw_residuals(lower, result.shown, panel.x, stray_rows(result))
+    add_legend(left.figure)
+    return left.figure
 
 
-def _bars(axes: Axes, result: Evidence, converged: Floats, sampled: Floats, failed: Flags) -> None:
-    best, degrees = result.ranked[0], np.array([row.degree for row in result.degrees])
-    log10 = best.log_evidence / math.log(10)
+def draw_evidence(place: Place, result: Evidence, with_logs: bool) -> None:
+    """Evidence on a linear axis. The logs below it show what the bars cannot."""
+    estimates = [row.sampled for row in result.degrees if row.sampled]
+    odds = _Odds(
+        np.array([row.log_bayes_factor for row in result.degrees]),
+        np.array([each.log_evidence for each in estimates]) - result.ranked[0].log_evidence,
+        np.array([each.collapsed for each in estimates], bool),
+    )
+    if not with_logs:
+        _draw_bars(place, result, odds)
+        return
+    upper, lower = place.split(LOWER_HEIGHT)
+    _draw_bars(upper, result, odds)
+    _draw_logs(lower, result, odds)
+
+
+def _best_bar(result: Evidence) -> tuple[float, str]:
+    """The height of the winner's bar, and the name of the axis."""
+    best = result.ranked[0]
     if not result.model.absolute:
-        height, name = best.probability, "probability"
-    elif abs(log10) < 1e9:  # the power of ten goes in the label, so that nothing underflows
-        height, name = 10 ** (log10 % 1), f"evidence (× {_power_of_ten(math.floor(log10))})"
-    else:
-        height, name = 1.0, "evidence / highest evidence"
-    offset, width = (0.2, 0.4) if len(sampled) else (0.0, 0.75)
+        return best.probability, "probability"
+    log10 = best.log_evidence / math.log(10)
+    if abs(log10) >= 1e9:
+        return 1.0, "evidence / highest evidence"
+    # The power of ten goes in the name, so that nothing underflows.
+    return 10 ** (log10 % 1), f"evidence (× {power_of_ten(math.floor(log10))})"
+
+
+def _draw_bars(place: Place, result: Evidence, odds: _Odds) -> None:
+    best, degrees = result.ranked[0], np.array(result.fitted.degrees)
+    height, name = _best_bar(result)
+    sampled = height * np.exp(np.minimum(odds.sampled, 20))
+    tallest = sampled.max(initial=height)
+    title = f"Degree {best.degree} has the highest evidence"
+    if fits_poorly(result) and result.shown is result.fitted:
+        title = f"Degree {best.degree} ranks first, but fits poorly"
+    x = degree_ruler(result.fitted.degrees)
+    axes = Panel(place, x, Ruler(name, 0, 1.14 * tallest), title).axes
+
+    offset, width = (0.2, 0.4) if result.n_draws else (0.0, 0.75)
     colours = [BLUE if degree == best.degree else PALE_BLUE for degree in degrees]
-    axes.bar(degrees - offset, height * np.exp(converged), width, color=colours)
-    tallest = height
-    if len(sampled):
-        heights = height * np.exp(np.minimum(sampled, 20))
-        axes.bar(degrees + offset, heights, width, color="white", ec=ORANGE, hatch="////")
-        marks = degrees[failed] + offset, heights[failed]
-        axes.plot(*marks, "x", color=ORANGE, mew=2, clip_on=False, zorder=3)
-        tallest = max(height, heights.max())
-    place = (best.degree - degrees[0] + 0.6) / (degrees[-1] - degrees[0] + 1.2)
-    side = "left" if place < 0.2 else "right" if place > 0.8 else "center"
-    x = best.degree + {"left": -0.4, "right": 0.4, "center": 0}[side]
-    text = f"best: probability {chance(best.probability)}"
-    axes.text(x, tallest * 1.03, text, ha=side, va="bottom", color=BLUE)
-    axes.set_ylim(0, tallest * 1.14)
-    axes.set_ylabel(name)
+    bars = axes.bar(degrees - offset, height * np.exp(odds.converged), width, color=colours)
+    if result.n_draws:
+        bars[result.degrees.index(best)].set_label("converged")
+        hatched = axes.bar(degrees + offset, sampled, width, fc="white", ec=ORANGE, hatch="////")
+        hatched[0].set_label(f"{result.n_draws:,}-draw estimate")
+    if odds.collapsed.any():
+        marks = degrees[odds.collapsed] + offset, sampled[odds.collapsed]
+        axes.plot(*marks, "x", color=ORANGE, mew=2, clip_on=False, label="estimate collapsed")
+    middle = float(x.at(np.clip(x.share(best.degree), 0.3, 0.7)))
+    text = f"probability {chance(best.probability)}"
+    axes.text(middle, 1.03 * tallest, text, ha="center", va="bottom", color=BLUE)
 
 
-def _logs(axes: Axes, result: Evidence, converged: Floats, sampled: Floats, failed: Flags) -> None:
-    """Nats below the best, on a scale that is linear near zero and logarithmic far from it."""
-
-    def squeeze(nats: Floats) -> Floats:
-        return np.asarray(np.arcsinh(np.maximum(nats, -1e300)))
-
-    degrees = np.array([row.degree for row in result.degrees])
-    axes.plot(degrees, squeeze(converged), "o-", color=BLUE)
-    if len(sampled):
-        depths = squeeze(sampled)
-        axes.plot(degrees[~failed], depths[~failed], "s", mfc="none", mec=ORANGE, ms=10, mew=1.5)
-        axes.plot(degrees[failed], depths[failed], "x", color=ORANGE, ms=8, mew=2)
-    deepest = min(max(-np.append(converged, sampled).min(), 1.0), 1e300)
-    decades = math.ceil(math.log10(deepest))
-    ticks = -np.append(0, 10.0 ** np.arange(decades, -1, -(1 + decades // 6)))
-    ticks = ticks[ticks >= -3 * deepest]
-    ticks = ticks[(ticks == 0) | (squeeze(ticks) < squeeze(ticks).min() / 10)]
-    axes.set_yticks(squeeze(ticks), [_tick_label(-tick) for tick in ticks])
-    axes.margins(y=0.1)
+def _draw_logs(place: Place, result: Evidence, odds: _Odds) -> None:
+    degrees = np.array(result.fitted.degrees)
+    converged, sampled = np.maximum(odds.converged, -1e250), np.maximum(odds.sampled, -1e250)
+    y = Ruler("nats", log=True, linear_width=1.0).spanning([*converged, *sampled, -1.0])
+    title = "Log evidence below the best (compressed)"
+    axes = Panel(place, degree_ruler(result.fitted.degrees), y.padded(0.12, 0.12), title).axes
+    axes.plot(degrees, converged, "o-", color=BLUE, markersize=5)
+    if result.n_draws:
+        failed = odds.collapsed
+        axes.plot(degrees[~failed], sampled[~failed], "s", mfc="none", mec=ORANGE, ms=9, mew=1.5)
+        axes.plot(degrees[failed], sampled[failed], "x", color=ORANGE, ms=7, mew=2)
     axes.grid(axis="y", alpha=0.3)
-    axes.set_ylabel("nats")
-    axes.set_title("Log evidence below the best (compressed scale)", fontsize=11, color=GREY)
-
-
-def _power_of_ten(exponent: int) -> str:
-    return "10" + str(exponent).translate(_SUPERSCRIPT)
-
-
-def _tick_label(depth: float) -> str:
-    if depth > 1000:
-        return "−" + _power_of_ten(round(math.log10(depth)))
-    return f"−{depth:.0f}" if depth else "0"

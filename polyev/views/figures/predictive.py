@@ -1,104 +1,163 @@
-"""The four panels: the plug-in and the posterior predictive, as bands and as curves."""
+"""Predictions: the data and the band, or the plug-in beside the posterior in four panels."""
+
+from dataclasses import replace
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from polyev.base.arrays import Floats
 from polyev.base.errors import plural
 from polyev.results.predictive import Points, Predictive
-from polyev.views.figures.points import draw_points
-from polyev.views.figures.style import BLUE, GREY, ORANGE, RED, canvas, label
+from polyev.views.figures.curve import (
+    Band,
+    draw_band,
+    draw_data,
+    frame,
+    grid_over,
+    shade_extrapolation,
+    stray_rows,
+)
+from polyev.views.figures.drawing.layout import ALONE, Panel, add_legend, columns
+from polyev.views.figures.drawing.points import NAMED, mark_points, name_points
+from polyev.views.figures.drawing.rulers import Y_REACH, Ruler, x_ruler
+from polyev.views.figures.drawing.style import BLUE, GREEN, ORANGE
+from polyev.views.formats import to_within, x_text
 from polyev.views.sentences import percent
 
 ERROR_BARS = 15
+# With more answers than this, their intervals would only paint over the band.
+INTERVALS = 40
+# The four panels show how bands fan out over a --grid, so there the y axis may reach further.
+GRID_REACH = 4.0
 
 
 def predictive_figure(result: Predictive) -> Figure:
-    """Four panels on shared axes."""
-    drawn = canvas(7.6, top=0.4, bottom=1.2, width=8.8, gap=0.16)
-    panels = list(drawn.subplots(2, 2, sharex=True, sharey=True).flat)
-    plugin, bayes, one, many = panels
-    curve, data = result.outline, result.data
+    """Four panels under a proper prior, where the plug-in is the lesson, and otherwise one."""
+    x = x_ruler(result.fitted, _wanted_x(result))
+    return _four_panels(result, x) if result.model.absolute else _one_panel(result, x)
+
+
+def _wanted_x(result: Predictive) -> Floats:
+    solved = [solution.x for found in result.inverse for solution in found.solutions]
+    grid = result.query.grid[:2] if result.query.grid else ()
+    return np.concatenate([result.query.at, solved, grid])
+
+
+def _wanted_y(result: Predictive) -> Floats:
+    readings = result.query.invert
+    if not len(result.query.at):
+        return readings
+    return np.concatenate([readings, result.points.lower, result.points.upper])
+
+
+def _one_panel(result: Predictive, x: Ruler) -> Figure:
+    fit, strays, level = result.fitted, stray_rows(result), result.query.level
+    curve = fit.predict(grid_over(x), level)
+    band = Band(curve.x, curve.mean, curve.lower, curve.upper, level)
+    title = f"Prediction of degree {result.degree}"
+    if result.degree is None:
+        title = f"Prediction, averaged over degree (the best is {fit.best_degree})"
+    (place,) = columns([ALONE], 3.6)
+    panel = Panel(place, x, frame(fit, x, band, strays, _wanted_y(result)), title)
+    draw_band(panel, band)
+    lower, upper = panel.y.clipped([curve.curve_lower, curve.curve_upper])
+    legend = f"{percent(level)} for the curve"
+    panel.axes.fill_between(curve.x, lower, upper, color=BLUE, alpha=0.35, lw=0, label=legend)
+    shade_extrapolation(panel, fit)
+    draw_data(panel, fit, strays)
+    _mark_predictions(panel, result)
+    _mark_solutions(panel, result)
+    add_legend(place.figure)
+    return place.figure
+
+
+def _four_panels(result: Predictive, x: Ruler) -> Figure:
+    fit, strays, level = result.fitted, stray_rows(result), result.query.level
+    curve = _points_across(result, x)
+    band = Band(curve.x, curve.mean, curve.lower, curve.upper, level)
+    wanted = [_wanted_y(result), curve.plugin_mean, curve.mean - curve.sd, curve.mean + curve.sd]
+    reach = GRID_REACH if result.query.grid else Y_REACH
+    y = frame(fit, x, band, strays, np.concatenate(wanted), reach)
+    left, right = (place.split(2.7, gap=0.5) for place in columns([3.6, 3.6], 5.9, gap=0.45))
     degree = f"degree {result.plugin_degree}"
+    averaged = "averaged" if result.degree is None else degree
+    drawn = f"{plural(len(curve.draws), 'curve')} from the posterior"
+    plugin = Panel(left[0], x, y, f"Plug-in, {degree}", x_labels=False)
+    posterior = Panel(right[0], x, y, f"Posterior predictive, {averaged}", False, False)
+    one = Panel(left[1], x, y, "The plug-in's one curve")
+    many = Panel(right[1], x, y, drawn, y_labels=False)
 
-    plugin.set_title(f"Plug-in, {degree}", loc="center")
-    name = "plug-in ± residual sd"
+    legend = "plug-in ± residual sd"
     if np.isnan(curve.plugin_sd).all():
-        name = "plug-in: no residual sd"
-    _band(plugin, curve.x, curve.plugin_mean, curve.plugin_sd, ORANGE, name)
-    bayes.set_title(
-        f"Posterior predictive, {'averaged' if result.degree is None else degree}", loc="center"
-    )
-    _band(bayes, curve.x, curve.mean, curve.sd, BLUE, "mean ± predictive sd")
-    interval = f"{percent(result.query.level)} of new readings"
-    bayes.plot(curve.x, curve.lower, ":", color=BLUE, label=interval)
-    bayes.plot(curve.x, curve.upper, ":", color=BLUE)
-    _mark_questions(bayes, result)
-    one.set_title("The plug-in's one curve", loc="center")
-    one.plot(curve.x, curve.plugin_mean, color=ORANGE, linewidth=2)
-    many.set_title(f"{plural(len(curve.draws), 'curve')} from the posterior", loc="center")
+        legend = "plug-in: no residual sd"
+    _draw_error_band(plugin, curve.x, curve.plugin_mean, curve.plugin_sd, ORANGE, legend)
+    _draw_error_band(posterior, curve.x, curve.mean, curve.sd, BLUE, "posterior ± predictive sd")
+    legend = f"{percent(level)} of new readings"
+    posterior.axes.plot(curve.x, curve.lower, ":", color=BLUE, label=legend)
+    posterior.axes.plot(curve.x, curve.upper, ":", color=BLUE)
+    one.axes.plot(curve.x, curve.plugin_mean, color=ORANGE, linewidth=2)
     if len(curve.draws):
-        many.plot(curve.x, curve.draws.T, color=BLUE, linewidth=1, alpha=0.6)
-
-    draw_points(panels, data.x, data.y, result.model.noise.errors)
-    _frame(panels, result, curve)
-    for axes in (one, many):
-        axes.set_xlabel(label(data.source.x))
-    for axes in (plugin, one):
-        axes.set_ylabel(label(data.source.y))
-    drawn.legend(loc="lower center", ncols=3 if len(result.query.at) or result.inverse else 4)
-    return drawn
+        many.axes.plot(curve.x, curve.draws.T, color=BLUE, linewidth=1, alpha=0.6)
+    for panel in (plugin, posterior, one, many):
+        shade_extrapolation(panel, fit)
+        draw_data(panel, fit, strays, named=panel is plugin)
+    _mark_predictions(posterior, result)
+    _mark_solutions(posterior, result)
+    add_legend(plugin.place.figure)
+    return plugin.place.figure
 
 
-def _band(axes: Axes, x: Floats, mean: Floats, sd: Floats, colour: str, name: str) -> None:
-    axes.fill_between(x, mean - sd, mean + sd, color=colour, alpha=0.25, linewidth=0, label=name)
-    bars = np.linspace(0, len(x) - 1, ERROR_BARS).round().astype(int)
-    axes.vlines(x[bars], (mean - sd)[bars], (mean + sd)[bars], color=colour, linewidth=1.2)
-    axes.plot(x, mean, color=colour, linewidth=2)
+def _points_across(result: Predictive, x: Ruler) -> Points:
+    """Predictions, with the plug-in and the posterior's curves, along the whole axis."""
+    return replace(result, query=replace(result.query, at=grid_over(x), grid=None)).points
 
 
-def _mark_questions(axes: Axes, result: Predictive) -> None:
-    """The `at` values and the readings that were read backwards."""
-    marks: list[tuple[float, float, bool]] = []
-    if len(result.query.at):
-        points = result.points
-        axes.vlines(points.x, points.lower, points.upper, color=RED, zorder=6)
-        marks += zip(points.x, points.mean, points.extrapolated, strict=True)
-    left, right = result.outline.x[[0, -1]]
-    for found in result.inverse:
-        axes.axhline(found.y, color=RED, linewidth=0.8, linestyle="--")
-        for s in found.solutions:
-            ends = left if s.lower is None else s.lower, right if s.upper is None else s.upper
-            axes.hlines(found.y, *ends, color=RED, linewidth=3, zorder=6)
-            marks.append((s.x, found.y, s.extrapolated))
-    for outside, face, name in ((False, RED, "asked for"), (True, "white", "asked, extrapolated")):
-        if chosen := [mark[:2] for mark in marks if mark[2] == outside]:
-            axes.plot(*np.transpose(chosen), "D", mfc=face, mec=RED, zorder=7, label=name)
+def _draw_error_band(
+    panel: Panel, x: Floats, mean: Floats, sd: Floats, colour: str, legend: str
+) -> None:
+    lower, upper = mean - sd, mean + sd
+    panel.axes.fill_between(x, lower, upper, color=colour, alpha=0.25, linewidth=0, label=legend)
+    bars = np.linspace(0, len(x) - 1, ERROR_BARS + 2).round().astype(int)[1:-1]
+    panel.axes.vlines(x[bars], lower[bars], upper[bars], color=colour, linewidth=1.2)
+    panel.axes.plot(x, mean, color=colour, linewidth=2)
 
 
-def _frame(panels: list[Axes], result: Predictive, curve: Points) -> None:
-    """Set the shared limits, and shade where the curves are extrapolated."""
-    basis, y = result.fitted.predictor.basis, result.data.y
-    left, right = min(curve.x[0], basis.low), max(curve.x[-1], basis.high)
-    bulk = np.clip(curve.mean, curve.lower, curve.upper)
-    core = np.hstack([y.min(), y.max(), bulk, [found.y for found in result.inverse]])
-    inside = ~curve.extrapolated
-    core = np.hstack([core, curve.lower[inside], curve.upper[inside], curve.plugin_mean[inside]])
-    # A band may blow up past the data. It gets half as much room as the curve has, at most.
-    span = float(np.ptp(core))
-    bottom = max(
-        min(curve.lower.min(), curve.draws.min(initial=np.inf), core.min()), core.min() - span / 2
-    )
-    top = min(
-        max(curve.upper.max(), curve.draws.max(initial=-np.inf), core.max()), core.max() + span / 2
-    )
-    pad = 0.04 * max(top - bottom, 1e-9 * abs(top)) or 1.0
-    panels[0].set_xlim(left - 0.02 * (right - left), right + 0.02 * (right - left))
-    panels[0].set_ylim(bottom - pad, top + pad)
-    panels[0].locator_params(axis="x", nbins=5)
-    left, right = panels[0].get_xlim()
-    for axes in panels:
-        for ends in ((left, basis.low), (basis.high, right)):
-            shade = axes.axvspan(*ends, color=GREY, alpha=0.1, linewidth=0, zorder=0)
-    shade.set_label("extrapolated")
+def _mark_predictions(panel: Panel, result: Predictive) -> None:
+    """Each `at` value, with its interval."""
+    if not len(result.query.at):
+        return
+    points, source = result.points, result.data.source
+    if len(points.x) <= INTERVALS:
+        panel.axes.vlines(points.x, points.lower, points.upper, GREEN, linewidth=2, zorder=6)
+    mark_points(panel, points.x, points.mean, "D", GREEN, "asked for")
+
+    def name(index: int) -> str:
+        value = to_within(points.mean[index], 10 * points.sd[index])
+        if panel.x.low <= points.x[index] <= panel.x.high:
+            return value
+        return f"{value} at {x_text(points.x[index], source)}"
+
+    if len(points.x) <= NAMED:
+        name_points(panel, points.x, points.mean, name, GREEN)
+
+
+def _mark_solutions(panel: Panel, result: Predictive) -> None:
+    """Each reading that was read backwards, with the x that it gives and their intervals."""
+    pairs = [(found.y, solution) for found in result.inverse for solution in found.solutions]
+    x, y = np.array([solution.x for _, solution in pairs]), np.array([y for y, _ in pairs])
+    lower = [panel.x.low if each.lower is None else each.lower for _, each in pairs]
+    upper = [panel.x.high if each.upper is None else each.upper for _, each in pairs]
+    if 0 < len(result.inverse) <= INTERVALS:
+        readings = result.query.invert
+        panel.axes.hlines(readings, panel.x.low, panel.x.high, GREEN, "dashed", linewidth=0.8)
+        panel.axes.hlines(y, lower, upper, GREEN, linewidth=2.5, zorder=6)
+    mark_points(panel, x, y, "D", GREEN, "asked for")
+
+    def name(index: int) -> str:
+        source = result.data.source
+        if source.dates is None:
+            return f"at {to_within(x[index], upper[index] - lower[index])}"
+        return x_text(x[index], source, upper[index] - lower[index])
+
+    if len(x) <= NAMED:
+        name_points(panel, x, y, name, GREEN)

@@ -1,42 +1,76 @@
-"""The residuals of the best degree against x."""
+"""The residuals of a curve against x: as they are, or whitened as the report's checks see them."""
 
-from matplotlib.figure import Figure
+import numpy as np
 
+from polyev.base.arrays import Floats, Integers
+from polyev.fitted import Fit
+from polyev.noise.base import Stage
 from polyev.results.evidence import Evidence
-from polyev.views.figures.points import draw_points
-from polyev.views.figures.style import BLUE, RED, canvas, label, styled
+from polyev.views.figures.curve import stray_rows
+from polyev.views.figures.drawing.layout import Panel, Place
+from polyev.views.figures.drawing.points import NAMED, draw_points, mark_points, name_points
+from polyev.views.figures.drawing.rulers import Ruler, x_ruler
+from polyev.views.figures.drawing.style import BLUE, PINK, RED
 
-NAMED = 8
+# The band about zero is this many standard deviations of the noise each way.
+SDS = 2
 
 
-def residual_figure(result: Evidence) -> Figure:
-    """The residuals, with outlying and dominating points named by their place in the file."""
-    check, data, noise = result.check, result.data, result.model.noise
-    with styled():
-        drawn = canvas(4.2, bottom=0.85)
-        axes = drawn.add_subplot()
-        draw_points([axes], data.x, check.residuals, noise.errors)
-        axes.axhline(0, color=BLUE)
-        if noise.errors is None and (sd := noise.sigma or check.scatter):
-            name = "± the stated noise" if noise.sigma else "± residual sd"
-            axes.axhspan(-sd, sd, color=BLUE, alpha=0.12, linewidth=0, label=name)
-            drawn.legend(loc="lower left")
-        middle = (data.x.min() + data.x.max()) / 2
-        for row in list(dict.fromkeys([*check.outliers, *check.dominating]))[:NAMED]:
-            point, side = (data.x[row], check.residuals[row]), 1 if data.x[row] < middle else -1
-            axes.plot(*point, "o", color=RED, zorder=6)
-            axes.annotate(
-                data.source.place(row),
-                point,
-                (7 * side, 0),
-                textcoords="offset points",
-                ha="left" if side > 0 else "right",
-                va="center",
-                color=RED,
-                fontsize=9,
-            )
-        axes.margins(0.04, 0.08)
-        axes.set_title(f"Residuals of the degree-{check.degree} least-squares fit", pad=16)
-        axes.set_xlabel(label(data.source.x))
-        axes.set_ylabel(f"residual in {label(data.source.y)}")
-    return drawn
+def draw_residuals(place: Place, fit: Fit, x: Ruler, strays: Integers) -> None:
+    """In the units of y if every sound reading has the same spread, and else over each spread."""
+    regression, posterior = fit.best.regression, fit.best.posterior
+    residuals = regression.y - posterior.basis.evaluate(posterior.rounded[0], regression.x)
+    covariance = regression.setting.without(Stage.ROWS).covariance(regression.x)
+    spread = posterior.sigma * np.sqrt(np.ravel(covariance.own + covariance.shared))
+    sd, name = float(spread[0]), "residual"
+    if spread.min() > 0 and (fit.y_scale.log or spread.max() > 1.001 * spread.min()):
+        residuals, sd, name = residuals / spread, 1.0, "residual / sd"
+    title = f"Residuals, and ± {SDS} sd of the noise"
+    _draw(place, fit, x, Ruler(name), title, _by_dataset_row(fit, residuals), sd, strays)
+
+
+def draw_whitened(place: Place, result: Evidence) -> None:
+    """The residuals that were checked, with the points that the checks single out."""
+    fit, check, strays = result.shown, result.check, stray_rows(result)
+    regression, data = fit.best.regression, fit.data
+    sd = regression.factorisation.sigma or check.scatter
+    residuals = _by_dataset_row(fit, check.residuals)
+    if sd and not check.exact:
+        residuals, sd, ruler = residuals / sd, 1.0, Ruler("whitened residual / sd")
+        title = f"Whitened residuals of degree {check.degree}, and ± {SDS} sd"
+    else:
+        sd, ruler, title = 0.0, Ruler("residual"), f"Residuals of degree {check.degree}"
+    wrong = np.union1d(strays, regression.dataset_rows(check.outliers))
+    panel = _draw(place, fit, x_ruler(fit), ruler, title, residuals, sd, wrong)
+    dominating = np.setdiff1d(regression.dataset_rows(check.dominating), wrong)
+    mark_points(panel, data.x[dominating], residuals[dominating], "s", PINK, "dominates the fit")
+    for rows, colour in ((wrong, RED), (dominating, PINK)):
+        places = [data.source.place(row) for row in rows[:NAMED]]
+        name_points(panel, data.x[rows], residuals[rows], places.__getitem__, colour)
+
+
+def _by_dataset_row(fit: Fit, values: Floats) -> Floats:
+    """Values for the regression's rows, which may have been sorted, in the dataset's sequence."""
+    ordered = np.empty(len(values))
+    ordered[fit.best.regression.dataset_rows(np.arange(len(values)))] = values
+    return ordered
+
+
+def _draw(
+    place: Place,
+    fit: Fit,
+    x: Ruler,
+    y: Ruler,
+    title: str,
+    residuals: Floats,
+    sd: float,
+    strays: Integers,
+) -> Panel:
+    sound = np.delete(residuals, strays)
+    y = y.spanning([sound.min(), sound.max(), -SDS * sd, SDS * sd])
+    panel = Panel(place, x, y.reaching(y.near(residuals[strays], 1.5), 3.0).padded(0.1, 0.1), title)
+    panel.axes.axhspan(-SDS * sd, SDS * sd, color=BLUE, alpha=0.12, linewidth=0)
+    panel.axes.axhline(0, color=BLUE, linewidth=1.2)
+    draw_points(panel, fit.data.x, residuals)
+    mark_points(panel, fit.data.x[strays], residuals[strays], "o", RED, "looks wrong")
+    return panel

@@ -1,7 +1,7 @@
 """What the report says, as blocks of plain text. It is written once, for Markdown and HTML."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from polyev import __version__
@@ -11,8 +11,16 @@ from polyev.results.report import Report
 from polyev.views import sentences
 from polyev.views.equations import equation_lines
 from polyev.views.formats import chance, significant
-from polyev.views.report.discussion import discussion, trend
-from polyev.views.tables import Table, degrees, points
+from polyev.views.report.discussion import reasons, trend
+from polyev.views.tables import Table, degrees, points, probability_cell
+
+# About how many characters of a table fit across a phone, and the columns that stay together.
+PHONE_WIDTH, LEADING_COLUMNS = 50, 4
+
+
+@dataclass(frozen=True)
+class Verdict:
+    text: str
 
 
 @dataclass(frozen=True)
@@ -38,7 +46,7 @@ class Picture:
 
 
 # A bare string is a paragraph.
-Block = str | Heading | Bullets | Verbatim | Picture | Table
+Block = str | Verdict | Heading | Bullets | Verbatim | Picture | Table
 
 
 def title(report: Report) -> str:
@@ -48,68 +56,127 @@ def title(report: Report) -> str:
 
 def blocks(report: Report, command: str | None) -> Iterator[Block]:
     """The whole report, from the verdict down."""
-    evidence, source = report.evidence, report.data.source
+    yield from _opening(report)
+    yield Heading("Which degree is best, and why")
+    yield reasons(report)
+    yield Heading("The data and the model")
+    noise = sentences.noise_line(report)
+    yield Bullets([line for line in sentences.settings_lines(report) if line != noise])
+    yield from _scores(report)
+    yield from _kinds_of_noise(report)
+    yield from _coefficients(report)
+    yield from _predictions(report)
+    yield from _checks(report.evidence)
+    yield from _sensitivity(report)
+
+    yield Heading("To repeat this")
+    checksums = report.data.source.checksums
+    facts = [f"polyev {__version__}, seed {report.model.seed}"]
+    facts += [f"SHA-256 of {path}: {digest}" for path, digest in checksums.items()]
+    yield Verbatim([command, "", *facts] if command else facts)
+
+
+def _opening(report: Report) -> Iterator[Block]:
+    """What a reader needs on the first screen, and then any warnings."""
+    evidence = report.evidence
     yield Heading(title(report), 1)
-    yield Bullets(sentences.settings_lines(report))
-    yield Heading("Which degree is best")
-    yield discussion(report)
+    yield Verdict(sentences.evidence_verdict(evidence))
+    # Where a stated level was simply taken, the last line of the settings gives it.
+    yield sentences.noise_line(report) or sentences.settings_lines(report)[-1]
+    if evidence.shown is not evidence.fitted:
+        yield f"As asked, the curve, predictions and checks are of degree {evidence.fit.degree}."
+    yield Verbatim(equation_lines(evidence.fit, evidence.shown))
+    yield Picture("curve.png", f"The data and the curve of degree {evidence.fit.degree}")
     if report.warnings:
         yield Heading("Warnings")
         yield Bullets([notice.message for notice in report.warnings])
 
+
+def _scores(report: Report) -> Iterator[Block]:
     yield Heading("Fit: the log-likelihood")
     yield f"{trend(report.loglik)} {sentences.loglik_verdict(report.loglik)}"
     yield Picture("loglik.png", "Log-likelihood against degree")
-    yield degrees.loglik_table(report.loglik)
+    yield from _narrow(degrees.loglik_table(report.loglik))
     yield Heading("Support: the evidence")
     yield (
-        f"{sentences.evidence_verdict(evidence)} B is the ratio of two evidences. "
-        "Logs are natural, and a difference of 1 in them is called a nat."
+        "A degree's evidence is the probability of the data under it, and its probability is its "
+        "share of all the evidence. Logs are natural, and a difference of 1 in them is a nat."
     )
+    if report.model.absolute:
+        yield "B, in the verdict, is the ratio of the runner-up's evidence to the winner's."
     yield Picture("evidence.png", "Evidence against degree")
-    yield degrees.evidence_table(evidence)
+    yield from _narrow(degrees.evidence_table(report.evidence))
 
-    yield Heading(f"The curve of degree {report.best_degree}")
-    equation = evidence.fit
-    yield Verbatim(equation_lines(equation, evidence.shown))
-    yield degrees.equation_table(equation, evidence.shown)
+
+def _kinds_of_noise(report: Report) -> Iterator[Block]:
+    if not report.model.kinds or report.model.assumed:
+        return
+    yield Heading("The noise")
+    yield (
+        "Each kind of noise was weighed together with the degree. Kinds can occur together, and "
+        "plain noise has none of them, so these need not sum to 1."
+    )
+    rows = [
+        [kind, probability_cell(probability), "yes" if kind in report.noise.kinds else "no"]
+        for kind, probability in report.noise.probabilities.items()
+    ]
+    yield Table(["kind", "probability", "in the most probable noise"], rows, words=(0,))
+
+
+def _coefficients(report: Report) -> Iterator[Block]:
+    equation, shown = report.evidence.fit, report.evidence.shown
+    yield Heading(f"The curve of degree {equation.degree}")
+    yield degrees.equation_table(equation, shown)
     kind = "least-squares coefficients and their standard errors"
     if report.model.absolute:
         kind = f"posterior means and standard deviations under the {report.model.prior} prior"
+    elif shown.noise.kinds:
+        kind = f"generalised {kind}, under the most probable noise"
     yield f"These are {kind}. They are correlated, so keep every digit to reproduce the curve."
+    if shown.noise.description != report.noise.description:
+        yield f"Under degree {equation.degree} the noise looks different. {shown.noise.description}"
+
+
+def _predictions(report: Report) -> Iterator[Block]:
+    predictive = report.predictive
     yield Heading("Predictions")
-    yield (
-        "The plug-in takes one curve as exact. The posterior predictive also allows for doubt "
-        "about the coefficients, and averages over degree. Shaded ranges are extrapolated."
-    )
-    yield Picture("predictive.png", "The plug-in and the posterior predictive")
-    yield points.predictive_table(report.predictive)
+    text = f"Prediction: {sentences.degree_used(predictive.fitted)}."
+    if report.model.absolute:
+        text += (
+            " The plug-in takes one curve as exact. The posterior predictive also allows for doubt "
+            "about the coefficients."
+        )
+    yield " ".join([text, *sentences.lesson_notes(predictive)])
+    yield Picture("predictive.png", "The data, and the band in which new readings should fall")
+    yield from _narrow(points.predictive_table(predictive))
 
+
+def _checks(evidence: Evidence) -> Iterator[Block]:
     yield Heading("Check of the fit")
-    yield Bullets(list(_fit_findings(evidence)))
-    yield Picture("residuals.png", "Residuals of the best degree")
-    yield Heading("Sensitivity")
-    yield "The best degree, and its probability, when the question is put in other ways."
-    yield degrees.sensitivity_table(report)
-    if any(row.setting == "gaussian prior" for row in report.sensitivity):
-        yield "The gaussian prior depends on the units and origin of x, so it may dissent for that."
-
-    yield Heading("To repeat this")
-    facts = [f"polyev {__version__}, seed {report.model.seed}"]
-    facts += [f"SHA-256 of {path}: {digest}" for path, digest in source.checksums.items()]
-    yield Verbatim([command, "", *facts] if command else facts)
+    yield (
+        f"These checks look at the whitened residuals of the least-squares fit of degree "
+        f"{evidence.check.degree}. Whitening takes out what the noise accounts for: an unequal "
+        "spread, any error that neighbours share, and most of a stray. What is left should look "
+        "like plain noise."
+    )
+    yield Bullets(list(_findings(evidence)))
+    yield Picture("residuals.png", "Whitened residuals against x")
 
 
-def _fit_findings(evidence: Evidence) -> Iterator[str]:
-    check, source = evidence.check, evidence.data.source
+def _findings(evidence: Evidence) -> Iterator[str]:
+    check, source, shown = evidence.check, evidence.data.source, evidence.shown
+    regression = shown.best.regression
     freedom = f"{plural(check.dof, 'degree')} of freedom"
     if check.chi2_per_dof is not None:
         verdict = "consistent with the stated noise"
-        if check.misfit or sentences.has_warning(evidence, "noise_too_large"):
-            verdict = f"too {'large' if check.misfit else 'small'} for the stated noise"
+        if check.misfit:
+            verdict = "too large for the stated noise"
+        elif sentences.has_warning(evidence, "noise_too_large"):
+            verdict = "too small for the stated noise"
         yield f"chi2 per degree of freedom: {check.chi2_per_dof:.3g} on {freedom}, {verdict}."
-    if check.scatter is not None:
-        unit = "" if evidence.model.noise.errors is None else " at the median error bar"
+    # Under unequal weights the scatter is in no unit of the user's, and the noise's line says more.
+    if check.scatter is not None and regression.factorisation.whitening.weights is None:
+        unit = f" in {shown.y_scale.label(source.y)}" if shown.y_scale.log else ""
         yield f"Residual standard deviation{unit}: {significant(check.scatter, 3)}, on {freedom}."
     if check.structure_tail is None:
         why = "the fit is exact" if check.exact else "there are too few points"
@@ -120,6 +187,34 @@ def _fit_findings(evidence: Evidence) -> Iterator[str]:
             f"Durbin-Watson is {check.durbin_watson:.2f}; noise alone gives one so low with "
             f"probability {chance(check.structure_tail)}, and the test asks for under 0.001."
         )
+    if len(strays := shown.weights.stray_rows):
+        yield f"Strays, which count for little: {source.places(strays)}."
     for name, rows in (("Outlying", check.outliers), ("Dominating", check.dominating)):
-        places = source.places(rows) if len(rows) else "none found"
+        places = source.places(regression.dataset_rows(rows)) if len(rows) else "none found"
         yield f"{name} points: {places}."
+
+
+def _sensitivity(report: Report) -> Iterator[Block]:
+    yield Heading("Sensitivity")
+    yield "The best degree, and its probability, when the question is put in other ways."
+    yield degrees.sensitivity_table(report)
+    if any(row.setting == "gaussian prior" for row in report.sensitivity):
+        yield "The gaussian prior depends on the units and origin of x, so it may dissent for that."
+
+
+def _narrow(table: Table) -> list[Table]:
+    """The table, or two that share its first column if it is too wide for a phone."""
+    count = len(table.headers)
+    width = sum(
+        1 + max(len(text) for text in [*header.split(), *(row[k] for row in table.rows)])
+        for k, header in enumerate(table.headers)
+    )
+    if width <= PHONE_WIDTH or count <= LEADING_COLUMNS:
+        return [table]
+
+    def part(kept: list[int], note: str) -> Table:
+        rows = [[row[k] for k in kept] for row in table.rows]
+        return replace(table, headers=[table.headers[k] for k in kept], rows=rows, note=note)
+
+    first, rest = list(range(LEADING_COLUMNS)), [0, *range(LEADING_COLUMNS, count)]
+    return [part(first, ""), part(rest, table.note)]

@@ -16,16 +16,27 @@ from polyev.views.sentences import (
 
 
 def discussion(report: Report) -> str:
-    """Which degree is best, why the best fit need not be, and how far to trust the verdict."""
-    parts = [
-        _description(report),
-        evidence_verdict(report.evidence),
+    """The verdict and its reasons, as one paragraph."""
+    parts = [_description(report), evidence_verdict(report.evidence), *_reasons(report)]
+    return " ".join(filter(None, parts))
+
+
+def reasons(report: Report) -> str:
+    """The same paragraph without the verdict, for a page that has opened with it."""
+    return " ".join(filter(None, [_description(report), *_reasons(report)]))
+
+
+def _reasons(report: Report) -> list[str]:
+    """Why the best fit need not be the best model, and how far to trust the verdict."""
+    return [
+        _exact_fit(report),
+        trend(report.loglik),
         _fit_against_evidence(report),
+        _role_of_noise(report),
         sampling_verdict(report.evidence),
         _robustness(report),
         *_cautions(report),
     ]
-    return " ".join(filter(None, parts))
 
 
 def trend(loglik: Loglik) -> str:
@@ -34,13 +45,16 @@ def trend(loglik: Loglik) -> str:
     if len(rows) == 1:
         return f"Only degree {rows[0].degree} was scored."
     steps = {high.degree: high.log_likelihood - low.log_likelihood for low, high in pairwise(rows)}
-    noise = 1e-9 * max(1.0, abs(loglik.best.log_likelihood))
-    if falls := [degree for degree, step in steps.items() if step < -noise]:
-        return (
-            f"The likelihood does not rise with degree throughout: it falls at "
-            f"{degrees_named(falls)}, so the supplied curves are not all least-squares fits."
-        )
-    rises = [degree for degree, step in steps.items() if step > noise]
+    rounding = 1e-9 * max(1.0, abs(loglik.best.log_likelihood))
+    if falls := [degree for degree, step in steps.items() if step < -rounding]:
+        text = "The likelihood does not rise with degree throughout: it falls at "
+        text += degrees_named(falls)
+        if loglik.supplied:
+            return f"{text}, so the supplied curves are not all least-squares fits."
+        if loglik.data.x_sigma is not None:
+            return f"{text}, as it can when errors in x give each degree weights of its own."
+        return f"{text}."
+    rises = [degree for degree, step in steps.items() if step > rounding]
     if not rises:
         return "The likelihood is the same at every degree."
     if rises[-1] < rows[-1].degree:
@@ -51,39 +65,43 @@ def trend(loglik: Loglik) -> str:
 
 
 def _description(report: Report) -> str:
-    """A warning up front, if the winner does not describe the data."""
-    check = report.evidence.check
+    """A warning up front, if the curve that was checked does not describe the data."""
+    check, curve = report.evidence.check, "even the winning polynomial"
+    if report.evidence.fit.degree != report.best_degree:
+        curve = f"the curve of degree {report.evidence.fit.degree}"
     signs = ["its residuals follow a pattern"] if check.structured else []
     if check.misfit:
         signs.append(
             f"chi2 per degree of freedom is {significant(check.chi2_per_dof, 3)}, not near 1"
         )
     if has_warning(report, "prior_misses_fit"):
-        return "The prior keeps even the winning degree away from the data, which skews this."
+        return f"The prior keeps {curve} away from the data, which skews this."
     if not signs:
         return ""
     within = "" if check.structured else " within the stated noise"
-    return f"Even the winning polynomial does not describe these data{within}: {listing(signs)}."
+    return f"{curve.capitalize()} does not describe these data{within}: {listing(signs)}."
+
+
+def _exact_fit(report: Report) -> str:
+    check = report.evidence.check
+    if not check.exact:
+        return ""
+    text = f"A polynomial of degree {check.degree} passes through every point"
+    if check.dof:
+        return f"{text}, to rounding error, so higher degrees have nothing left to explain."
+    return f"{text}, as one with that many coefficients always can."
 
 
 def _fit_against_evidence(report: Report) -> str:
-    winner, fittest, check = report.best_degree, report.loglik.best, report.evidence.check
-    text = ""
-    if check.exact:
-        text = f"A polynomial of degree {check.degree} passes through every point"
-        if check.dof:
-            text += ", to rounding error, so higher degrees have nothing left to explain. "
-        else:
-            text += ", as one with that many coefficients always can. "
+    winner, fittest = report.best_degree, report.loglik.best
     if len(report.loglik.degrees) == 1:
-        return text.strip()
-    text += trend(report.loglik)
+        return ""
     if fittest.degree == winner:
-        return f"{text} Here the best fit is also the degree with the highest evidence."
+        return "Here the best fit is also the degree with the highest evidence."
     own = next(row for row in report.loglik.degrees if row.degree == winner)
     loser = next(row for row in report.evidence.degrees if row.degree == fittest.degree)
-    text += (
-        f" Degree {fittest.degree} fits best, {_nats(fittest.log_likelihood - own.log_likelihood)} "
+    text = (
+        f"Degree {fittest.degree} fits best, {_nats(fittest.log_likelihood - own.log_likelihood)} "
         f"above degree {winner}, yet its evidence is {_nats(-loser.log_bayes_factor)} lower. "
     )
     if report.loglik.supplied and not report.model.prior_class.centred:
@@ -93,6 +111,16 @@ def _fit_against_evidence(report: Report) -> str:
         return f"{text}not that of one curve, and degree {winner}'s do better on average."
     extra = plural(fittest.degree - winner, "more coefficient")
     return f"{text}and with {extra} the gain in fit does not make up for the many that miss."
+
+
+def _role_of_noise(report: Report) -> str:
+    """Likelihood and evidence rest on different noise once more than plain noise is in play."""
+    if not any(regression.setting.kinds for regression in report.fitted.weights.regressions):
+        return ""
+    return (
+        "The likelihoods are all under the most probable noise. The evidence also allows for "
+        "doubt about the noise, and asks more of a high degree, which could be imitating it."
+    )
 
 
 def _nats(amount: float) -> str:
@@ -107,9 +135,11 @@ def _robustness(report: Report) -> str:
         return f"The verdict survives all {len(report.sensitivity)} checks of its sensitivity."
     by_degree: dict[int, list[str]] = {}
     for row in others:
-        name = {"width": f"a {row.setting}", "prior": f"the {row.setting}"}.get(
-            row.kind, row.setting
-        )
+        name = row.setting
+        if row.kind == "width":
+            name = f"a {name}"
+        elif row.kind == "prior":
+            name = f"the {name}"
         by_degree.setdefault(row.best_degree, []).append(name)
     dissent = "; ".join(
         f"{listing(names)} {'picks' if len(names) == 1 else 'pick'} degree {degree}"

@@ -15,7 +15,7 @@ from polyev.views.inputs import input_json
 from polyev.views.json_output import json_line
 from polyev.views.saving import check_targets, save
 
-PICTURES = ("loglik.png", "evidence.png", "predictive.png", "residuals.png")
+PICTURES = ("curve.png", "loglik.png", "evidence.png", "predictive.png", "residuals.png")
 # Each file, and something that it holds if polyev wrote it.
 SIGNATURES = {
     "report.html": b"<h2>To repeat this</h2>",
@@ -81,18 +81,17 @@ def write_report(
     >>> polyev.write_report(polyev.report(polyev.load("data/calibration.csv")), "filed")[0].name
     'report.html'
     """
-    from polyev.views.figures import figure, render
-    from polyev.views.figures.residuals import residual_figure
+    from polyev.views.figures import render
+    from polyev.views.figures.report import report_figures
     from polyev.views.report.content import blocks, title
     from polyev.views.report.markup import to_html, to_markdown
 
     folder, source = Path(folder), report.data.source
     check_folder(folder, [source.path, *source.checksums])
     paths = [folder / name for name in SIGNATURES]
-    figures = [*map(figure, (report.loglik, report.evidence, report.predictive))]
-    figures.append(residual_figure(report.evidence))
-    rendered = (render(drawn, "png") for drawn in track(figures, len(figures), "Drawing figures"))
-    pictures = dict(zip(PICTURES, rendered, strict=True))
+    figures = report_figures(report)
+    names = track(PICTURES, len(PICTURES), "Drawing figures")
+    pictures = {name: render(figures[name], "png") for name in names}
     content = list(blocks(report, command))
     contents = pictures | {
         "report.html": to_html(content, title(report), pictures).encode(),

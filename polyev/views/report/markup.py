@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from polyev.views.formats import printable
-from polyev.views.report.content import Block, Bullets, Heading, Picture, Verbatim
+from polyev.views.report.content import Block, Bullets, Heading, Picture, Verbatim, Verdict
 from polyev.views.tables import Table
 
 # What Markdown, GitHub's maths or an automatic link would act on.
@@ -33,6 +33,8 @@ def to_markdown(blocks: Iterable[Block]) -> str:
 def _block(block: Block) -> str:
     if isinstance(block, Heading):
         return f"{'#' * block.level} {escape(block.text)}"
+    if isinstance(block, Verdict):
+        return f"**{escape_inline(block.text)}**"
     if isinstance(block, Bullets):
         return "\n".join(f"- {escape(item)}" for item in block.items)
     if isinstance(block, Picture):

@@ -1,20 +1,22 @@
 """The look that all figures share, whatever the user's matplotlibrc says."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
+from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.textpath import text_to_path
 
 from polyev.views.formats import printable
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, PALE_BLUE, ORANGE, RED, GREY = "#0072B2", "#8FC1E3", "#E69F00", "#D55E00", "#555555"
-WIDTH = 7.0
+GREEN, PINK = "#009E73", "#CC79A7"
+# Sizes of text, in points.
+TITLE, LABEL, TICK, NOTE = 12, 11, 10, 9.5
+POINTS_PER_INCH = 72
 
 # For column names in scripts that matplotlib's own font lacks.
 _FALLBACK_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Hiragino Sans", "Arial Unicode MS")
@@ -22,16 +24,19 @@ _INSTALLED = {font.name for font in fontManager.ttflist}
 _SETTINGS: dict[Any, Any] = {
     "text.parse_math": False,  # users' $x_1$ stays text
     "font.family": ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in _INSTALLED)],
-    "font.size": 11,
-    "axes.titlesize": 12,
+    "font.size": LABEL,
+    "xtick.labelsize": TICK,
+    "ytick.labelsize": TICK,
+    "axes.titlesize": TITLE,
     "axes.titlelocation": "left",
     "axes.titley": 1.0,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.formatter.offset_threshold": 5,
-    "axes.formatter.limits": (-4, 6),
     "legend.frameon": False,
-    "legend.fontsize": 10,
+    "legend.fontsize": NOTE,
+    "legend.handlelength": 1.6,
+    "legend.handletextpad": 0.5,
+    "legend.columnspacing": 1.4,
     "savefig.dpi": 130,
     "svg.hashsalt": "polyev",
 }
@@ -48,25 +53,18 @@ def styled() -> Iterator[None]:
         yield
 
 
-def canvas(
-    height: float, top: float = 0.55, bottom: float = 0.6, width: float = WIDTH, gap: float = 0.45
-) -> Figure:
-    """A figure with margins in inches. They are fixed, since a layout engine draws all twice."""
-    drawn = Figure(figsize=(width, height))
-    drawn.subplots_adjust(
-        1.1 / width, bottom / height, 1 - 0.2 / width, 1 - top / height, 0.08, gap
-    )
-    return drawn
+def text_width(text: str, size: float) -> float:
+    """The width of one line of text, in inches."""
+    width = text_to_path.get_text_width_height_descent(text, FontProperties(size=size), False)[0]
+    return width / POINTS_PER_INCH
 
 
-def label(name: str) -> str:
-    """A user's name, short enough for an axis."""
-    name = printable(name)
-    return name if len(name) <= 34 else f"{name[:33]}…"
-
-
-def degree_axis(axes: Axes, degrees: Sequence[int]) -> None:
-    """Whole degrees along the bottom."""
-    axes.set_xticks(degrees[:: 1 + len(degrees) // 20])
-    axes.set_xlim(degrees[0] - 0.6, degrees[-1] + 0.6)
-    axes.set_xlabel("degree")
+def shortened(text: str, size: float, room: float) -> str:
+    """A user's text on one line, cut to fit in `room` inches."""
+    text = printable(text)
+    if text_width(text, size) <= room:
+        return text
+    length = len(text)
+    while length and (width := text_width(f"{text[:length]}…", size)) > room:
+        length = min(length - 1, int(length * room / width))
+    return f"{text[:length]}…"
