@@ -19,7 +19,10 @@ lint: .venv/.lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-figures: figures/INPUT-loglik.png figures/INPUT-evidence.png figures/quadratic-predictive.png
+PICTURES := INPUT-loglik INPUT-evidence quadratic-predictive messy-evidence standards-calibrate \
+	trend-predictive
+
+figures: $(PICTURES:%=figures/%.png)
 
 figures/%-loglik.png: data/%.mat $(SOURCE) .venv/.installed
 	$(POLYEV) loglik $< --plot $@
@@ -30,6 +33,15 @@ figures/%-evidence.png: data/%.mat $(SOURCE) .venv/.installed
 figures/quadratic-predictive.png: data/quadratic.csv $(SOURCE) .venv/.installed
 	$(POLYEV) predictive $< --degree 2 --alpha 0.001 --sigma 5 --grid -7 7 141 --plot $@
 
+figures/messy-evidence.png: data/messy.csv $(SOURCE) .venv/.installed
+	$(POLYEV) evidence $< --plot $@
+
+figures/standards-calibrate.png: data/standards.csv data/unknowns.csv $(SOURCE) .venv/.installed
+	$(POLYEV) calibrate $< data/unknowns.csv --sample sample --plot $@
+
+figures/trend-predictive.png: data/trend.csv $(SOURCE) .venv/.installed
+	$(POLYEV) predictive $< --at 2030 --plot $@
+
 report: .venv/.installed
 	$(POLYEV) report data/INPUT.mat -N 500
 
@@ -38,7 +50,7 @@ data: .venv/.installed
 
 # The figures that the README and the docs show.
 pictures: figures
-	cp figures/INPUT-loglik.png figures/INPUT-evidence.png figures/quadratic-predictive.png docs/images/
+	cp $(PICTURES:%=figures/%.png) docs/images/
 
 bench: .venv/.bench
 	$(BIN)/python benchmarks/speed.py

@@ -13,6 +13,7 @@ from conftest import DATA, curved
 
 import polyev
 from polyev.views.report.discussion import discussion
+from polyev.views.sentences import evidence_verdict
 
 X = np.linspace(0, 1, 60)
 MAT = DATA / "INPUT.mat"
@@ -98,6 +99,84 @@ def test_points_are_named_by_their_line(run, folder):
     assert "Dominating points: line 34." in text
 
 
+def written(folder, data, **options):
+    return polyev.write_report(polyev.report(data, **options), folder)[1].read_text()
+
+
+def test_it_opens_with_the_verdict_the_noise_the_equation_and_the_data(folder):
+    report = polyev.report(polyev.load(DATA / "messy.csv"))
+    text = polyev.write_report(report, folder)[1].read_text()
+    _, verdict, noise, equation, picture, *_ = text.split("\n\n")
+    assert verdict == f"**{evidence_verdict(report.evidence)}**"
+    assert noise == report.noise.description
+    assert equation.startswith("```\nstrain = ")
+    assert picture.endswith("(curve.png)")
+    assert text.count(evidence_verdict(report.evidence)) == 1
+    assert f"| growing | {report.noise.probabilities['growing']:.4f} |" in text
+    assert "whitened residuals" in text
+
+
+def test_a_given_degree_has_the_curve_and_the_checks_but_not_the_verdict(folder):
+    text = written(folder, polyev.dataset(X, curved(X)), degree=1, noise="plain")
+    assert "**Degree 2 is favoured" in text
+    assert "## The curve of degree 1" in text
+    assert "The curve of degree 1 does not describe these data" in text
+    assert "winning polynomial" not in text
+
+
+def test_the_paragraph_says_when_the_noise_has_a_part_in_the_evidence():
+    claim = "The evidence also allows for doubt about the noise"
+    assert claim in discussion(polyev.report(polyev.load(DATA / "messy.csv")))
+    assert claim not in paragraph(X, curved(X))
+
+
+def test_points_keep_their_lines_when_the_fit_sorts_them(folder):
+    x = np.append(40, np.linspace(0, 1, 30))
+    y = x + np.random.default_rng(0).normal(0, 0.01, 31) + (np.arange(31) == 9)
+    text = written(folder, polyev.dataset(x, y), max_degree=1)
+    assert "Strays, which count for little: element 10." in text
+    assert "Dominating points: element 1." in text
+
+
+def test_a_wide_table_is_split_and_loses_no_column(folder, exercise):
+    text = written(folder, exercise, n_draws=500)
+    assert "| degree | probability | log evidence | evidence |\n" in text
+    assert "| degree | mean of 500 draws | its log | error of log | eff. samples |\n" in text
+
+
+def test_a_report_of_other_data_does_not_replace_the_first(run, folder):
+    for name, seed in (("a", 0), ("b", 1)):
+        (folder / name).mkdir()
+        np.savetxt(folder / name / "d.csv", np.column_stack([X, curved(X, seed=seed)]))
+    for name in "aba":
+        assert run("report", f"{name}/d.csv").exit_code == 0
+    results = sorted(folder.glob("d-report*/results.json"))
+    paths = {path.parent.name: json.loads(path.read_text())["input"]["path"] for path in results}
+    assert paths == {"d-report": "a/d.csv", "d-report-2": "b/d.csv"}
+
+
+def test_a_report_from_the_first_release_is_replaced_and_keeps_its_permissions(run, folder):
+    """Release 0.1.0 wrote fewer files, and fewer keys under ``input``."""
+    source = {"path": str(MAT), "x": "x", "y": "y", "n_points": 8, "dropped_lines": []}
+    pictures = ("loglik.png", "evidence.png", "predictive.png", "residuals.png")
+    released = {
+        "report.html": b"<h1>Polynomial degree of INPUT.mat</h1>\n<h2>To repeat this</h2>",
+        "report.md": b"# Polynomial degree of INPUT.mat\n\n## To repeat this\n",
+        "results.json": json.dumps({"input": source, "discussion": ""}).encode(),
+        **dict.fromkeys(pictures, b"\x89PNG tEXtSoftware\0polyev"),
+    }
+    earlier = folder / "INPUT-report"
+    earlier.mkdir()
+    for name, content in released.items():
+        (earlier / name).write_bytes(content)
+        (earlier / name).chmod(0o640)
+    assert run("report", MAT).exit_code == 0
+    assert list(folder.iterdir()) == [earlier]
+    for name, content in released.items():
+        assert (earlier / name).read_bytes() != content
+        assert (earlier / name).stat().st_mode & 0o777 == 0o640
+
+
 def test_the_quoted_command_gives_the_same_bytes(run, run_json, folder):
     result = run_json("report", MAT, "-N", 500, "--seed", 3, "--sigma", 5.5)
     first = {path: (folder / path).read_bytes() for path in result["files"]}
@@ -119,7 +198,7 @@ def test_names_stay_text_in_a_self_contained_page(folder, exercise, name):
     assert f"v against {html.escape(name)}</li>" in page
     assert f">{html.escape(name)}</th>" in page
     assert not re.search("<script|<link|<b>|<em>|href=|url\\(", page)
-    assert re.findall('src="(.{10})', page) == ["data:image"] * 4
+    assert re.findall('src="(.{10})', page) == ["data:image"] * 5
 
 
 def test_somebody_elses_report_is_left_alone(run, folder):
