@@ -93,7 +93,7 @@ def test_points_are_named_by_their_line(run, folder):
     y = x + np.random.default_rng(0).normal(0, 0.01, 31) + (np.arange(31) == 9)
     rows = "".join(f"{a},{b}\n" for a, b in zip(x, y, strict=True))
     (folder / "d.csv").write_text(f"# run\nx,y\n0.5,NA\n{rows}")
-    run("report", "d.csv", "--max-degree", 1)
+    run("report", "d.csv", "--max-degree", 1, "--noise", "plain")
     text = (folder / "d-report/report.md").read_text()
     assert "Outlying points: line 13." in text
     assert "Dominating points: line 34." in text
@@ -117,7 +117,7 @@ def test_it_opens_with_the_verdict_the_noise_the_equation_and_the_data(folder):
 
 
 def test_a_given_degree_has_the_curve_and_the_checks_but_not_the_verdict(folder):
-    text = written(folder, polyev.dataset(X, curved(X)), degree=1, noise="plain")
+    text = written(folder, polyev.dataset(X, curved(X, seed=2)), degree=1, noise="plain")
     assert "**Degree 2 is favoured" in text
     assert "## The curve of degree 1" in text
     assert "The curve of degree 1 does not describe these data" in text
@@ -133,7 +133,7 @@ def test_the_paragraph_says_when_the_noise_has_a_part_in_the_evidence():
 def test_points_keep_their_lines_when_the_fit_sorts_them(folder):
     x = np.append(40, np.linspace(0, 1, 30))
     y = x + np.random.default_rng(0).normal(0, 0.01, 31) + (np.arange(31) == 9)
-    text = written(folder, polyev.dataset(x, y), max_degree=1)
+    text = written(folder, polyev.dataset(x, y), max_degree=1, noise="strays")
     assert "Strays, which count for little: element 10." in text
     assert "Dominating points: element 1." in text
 

@@ -57,7 +57,7 @@ def title(report: Report) -> str:
 def blocks(report: Report, command: str | None) -> Iterator[Block]:
     """The whole report, from the verdict down."""
     yield from _opening(report)
-    yield Heading("Which degree is best, and why")
+    yield Heading("Why this degree")
     yield reasons(report)
     yield Heading("The data and the model")
     noise = sentences.noise_line(report)

@@ -69,7 +69,7 @@ def mark_points(
     size = np.array([panel.place.width, panel.place.height])
     places = panel.inches(x, y)
     places = places[~np.isnan(places).any(axis=1)]
-    pinned = np.clip(places, 0, size)
+    pinned = _pinned(panel, places)
     distinct = np.unique((pinned // CELL) @ [1, 1000], return_index=True)[1]
     places, pinned = places[distinct], pinned[distinct]
     beyond = [*(places < 0).T, *(places > size).T]
@@ -90,6 +90,12 @@ def mark_points(
     panel.occupied = np.vstack([panel.occupied, pinned])
 
 
+def _pinned(panel: Panel, places: Floats) -> Floats:
+    """The same places, with those off the panel brought just within its edge."""
+    size = np.array([panel.place.width, panel.place.height])
+    return np.where(places < 0, CELL, np.where(places > size, size - CELL, places))
+
+
 def off_scale(panel: Panel, y: Floats) -> Integers:
     """Which values lie above or below the panel."""
     return np.flatnonzero((y < panel.y.low) | (y > panel.y.high))
@@ -99,8 +105,7 @@ def name_points(
     panel: Panel, x: Floats, y: Floats, name: Callable[[int], str], colour: str
 ) -> None:
     """Label the first few points, each on its clearest side. One with no room goes without."""
-    size = np.array([panel.place.width, panel.place.height])
-    for index, point in enumerate(np.clip(panel.inches(x[:NAMED], y[:NAMED]), 0, size)):
+    for index, point in enumerate(_pinned(panel, panel.inches(x[:NAMED], y[:NAMED]))):
         text = shortened(name(index), NOTE, LABEL_WIDTH)
         half = np.array([text_width(text, NOTE) + 0.04, LABEL_HEIGHT]) / 2
         centres = [point + np.multiply(side, half + STAND_OFF) for side in SIDES]

@@ -154,6 +154,8 @@ def y_ruler(
     if isinstance(data.sigma, np.ndarray):
         ends = (data.y - data.sigma).min(), (data.y + data.sigma).max()
         values = np.append(values, ends)
-    if ruler.log:  # a band that dips below zero would take decades of the axis
-        values = np.maximum(values, ruler.at(-0.1))
+    if ruler.log and not fit.y_scale.log:
+        # A band that dips towards zero would take decades, so y reaches down only as far as x does.
+        first, last = x.share(fit.x_range)
+        values = np.maximum(values, ruler.at(-MARGIN - first / (last - first)))
     return ruler.reaching(values, reach).padded()
