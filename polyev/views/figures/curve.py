@@ -67,7 +67,9 @@ def draw_band(panel: Panel, band: Band) -> None:
     """The curve on its band."""
     centre, lower, upper = panel.y.clipped([band.centre, band.lower, band.upper])
     legend = f"{percent(band.level)} of new readings"
-    panel.axes.fill_between(band.x, lower, upper, color=BLUE, alpha=0.18, lw=0, label=legend)
+    panel.axes.fill_between(
+        band.x, lower, upper, fc=(BLUE, 0.18), ec=(BLUE, 0.6), lw=0.5, label=legend
+    )
     panel.axes.plot(band.x, centre, color=BLUE, linewidth=1.8)
     panel.occupied = np.vstack([panel.occupied, panel.inches(band.x, centre)])
 

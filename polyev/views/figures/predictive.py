@@ -19,7 +19,7 @@ from polyev.views.figures.curve import (
 )
 from polyev.views.figures.drawing.layout import ALONE, Panel, add_legend, columns
 from polyev.views.figures.drawing.points import NAMED, mark_points, name_points
-from polyev.views.figures.drawing.rulers import Y_REACH, Ruler, x_ruler
+from polyev.views.figures.drawing.rulers import Y_REACH, Ruler, lowest_dilution, x_ruler
 from polyev.views.figures.drawing.style import BLUE, GREEN, ORANGE
 from polyev.views.formats import to_within, x_text
 from polyev.views.sentences import percent
@@ -33,8 +33,7 @@ GRID_REACH = 4.0
 
 def predictive_figure(result: Predictive) -> Figure:
     """Four panels under a proper prior, where the plug-in is the lesson, and otherwise one."""
-    x = x_ruler(result.fitted, _wanted_x(result))
-    return _four_panels(result, x) if result.model.absolute else _one_panel(result, x)
+    return _four_panels(result) if result.model.absolute else _one_panel(result)
 
 
 def _wanted_x(result: Predictive) -> Floats:
@@ -50,8 +49,9 @@ def _wanted_y(result: Predictive) -> Floats:
     return np.concatenate([readings, result.points.lower, result.points.upper])
 
 
-def _one_panel(result: Predictive, x: Ruler) -> Figure:
+def _one_panel(result: Predictive) -> Figure:
     fit, strays, level = result.fitted, stray_rows(result), result.query.level
+    x = x_ruler(fit, _wanted_x(result))
     curve = fit.predict(grid_over(x), level)
     band = Band(curve.x, curve.mean, curve.lower, curve.upper, level)
     title = f"Prediction of degree {result.degree}"
@@ -71,9 +71,9 @@ def _one_panel(result: Predictive, x: Ruler) -> Figure:
     return place.figure
 
 
-def _four_panels(result: Predictive, x: Ruler) -> Figure:
+def _four_panels(result: Predictive) -> Figure:
     fit, strays, level = result.fitted, stray_rows(result), result.query.level
-    curve = _points_across(result, x)
+    x, curve = _curves_across(result)
     band = Band(curve.x, curve.mean, curve.lower, curve.upper, level)
     wanted = [_wanted_y(result), curve.plugin_mean, curve.mean - curve.sd, curve.mean + curve.sd]
     reach = GRID_REACH if result.query.grid else Y_REACH
@@ -107,9 +107,14 @@ def _four_panels(result: Predictive, x: Ruler) -> Figure:
     return plugin.place.figure
 
 
-def _points_across(result: Predictive, x: Ruler) -> Points:
-    """Predictions, with the plug-in and the posterior's curves, along the whole axis."""
-    return replace(result, query=replace(result.query, at=grid_over(x), grid=None)).points
+def _curves_across(result: Predictive) -> tuple[Ruler, Points]:
+    """The x axis, and along it the predictions, the plug-in and the posterior's curves."""
+    fit, query = result.fitted, result.query
+    if len(query.at) or result.inverse or lowest_dilution(fit) is not None:
+        x = x_ruler(fit, _wanted_x(result))
+        return x, replace(result, query=replace(query, at=grid_over(x), grid=None)).points
+    # The outline is usually the table's own points, which are slow to find under a box prior.
+    return x_ruler(fit, result.outline.x, margin=0.02), result.outline
 
 
 def _draw_error_band(

@@ -14,6 +14,8 @@ from polyev.views.figures.drawing.style import BLUE, PINK, RED
 
 # The band about zero is this many standard deviations of the noise each way.
 SDS = 2
+# A stray keeps its true place within this many lengths of the range of the sound residuals.
+NEAR = 1.5
 
 
 def draw_residuals(place: Place, fit: Fit, x: Ruler, strays: Integers) -> None:
@@ -68,7 +70,10 @@ def _draw(
 ) -> Panel:
     sound = np.delete(residuals, strays)
     y = y.spanning([sound.min(), sound.max(), -SDS * sd, SDS * sd])
-    panel = Panel(place, x, y.reaching(y.near(residuals[strays], 1.5), 3.0).padded(0.1, 0.1), title)
+    y = y.reaching(y.near(residuals[strays], NEAR), 2 * NEAR)
+    # Further strays stand at the edge, where they must be well clear of the band.
+    y = y.reaching(residuals[strays], 0.4).padded(0.1, 0.1)
+    panel = Panel(place, x, y, title)
     panel.axes.axhspan(-SDS * sd, SDS * sd, color=BLUE, alpha=0.12, linewidth=0)
     panel.axes.axhline(0, color=BLUE, linewidth=1.2)
     draw_points(panel, fit.data.x, residuals)

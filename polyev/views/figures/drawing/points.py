@@ -36,7 +36,7 @@ def draw_points(
         axes.hlines(y, x - x_errors, x + x_errors, "black", lw=0.7, alpha=alpha, zorder=4)
     if y_errors is not None and len(x) <= ERROR_BARS:
         axes.vlines(x, y - y_errors, y + y_errors, "black", lw=0.7, alpha=alpha, zorder=4)
-    size, layer = (5.5, 5) if few else (3, 1.5)
+    size, layer = (5.5, 8) if few else (3, 1.5)
     axes.plot(x, y, "o", mfc="none", mec="black", ms=size, alpha=alpha, zorder=layer)
     panel.occupied = np.vstack([panel.occupied, panel.inches(x, y)])
 
@@ -123,7 +123,7 @@ def name_points(
             va="center",
             color=colour,
             fontsize=NOTE,
-            zorder=8,
+            zorder=9,
             bbox={"fc": "white", "ec": "none", "alpha": 0.6, "pad": 0.5},
         )
 

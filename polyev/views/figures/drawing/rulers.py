@@ -121,7 +121,7 @@ def lowest_dilution(fit: Fit) -> float | None:
     return float(levels[levels > 0][0]) if is_dilution_series(levels) else None
 
 
-def x_ruler(fit: Fit, wanted: ArrayLike = ()) -> Ruler:
+def x_ruler(fit: Fit, wanted: ArrayLike = (), margin: float = MARGIN) -> Ruler:
     """The axis of x. It reaches towards `wanted` as far as it can without squeezing the data."""
     source, (low, high), lowest = fit.data.source, fit.x_range, lowest_dilution(fit)
     ruler = Ruler(source.x, log=fit.x_scale.log, dates=source.dates)
@@ -131,7 +131,7 @@ def x_ruler(fit: Fit, wanted: ArrayLike = ()) -> Ruler:
     ruler = ruler.spanning([low, high])
     if (errors := fit.data.x_sigma) is not None and not ruler.log:
         ruler = ruler.reaching([(fit.data.x - errors).min(), (fit.data.x + errors).max()], 0.5)
-    return ruler.reaching(wanted, X_REACH).padded()
+    return ruler.reaching(wanted, X_REACH).padded(margin, margin)
 
 
 def y_ruler(
