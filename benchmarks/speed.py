@@ -125,7 +125,7 @@ def job_rows():
         "slope of 480 dates, averaged": f"predictive {DATA}/trend.csv --at 2030 --json",
         "logs, errors in x": f"evidence {DATA}/stars.csv --log-x --log-y --json",
         "export": f"evidence {DATA}/sensor.csv --degree 5 --export c",
-        "predictive, averaged, grid of 100,000": "predictive serial24.csv --grid -1 1 100000 --json",
+        "predictive, averaged, grid of 100,000": "predictive 30.csv --grid -1 1 100000 --json",
         "predictive, box, averaged, grid of 1,000": f"predictive {MAT} --grid 0 10 1000 --json",
     }
     for work, ours in alone.items():

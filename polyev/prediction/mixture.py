@@ -8,13 +8,11 @@ from numpy.typing import ArrayLike
 from polyev.base.arrays import Floats, Integers
 from polyev.numerics.roots import find_roots
 
-# The secant method's last step, in widths of the heaviest component. The error left is far less.
-TOLERANCE = 1e-8
 # A Student-t with this many degrees of freedom is a normal to the last digit that matters.
 NORMAL_DOF = 1e12
 
 
-def standard_quantile(dof: ArrayLike, probability: float) -> Floats:
+def standard_quantile(dof: ArrayLike, probability: Floats | float) -> Floats:
     """A quantile of Student's t; of the normal where `dof` is infinite."""
     from scipy.special import ndtri, stdtrit
 
@@ -39,11 +37,12 @@ class Mixture:
     centres: Floats
     scales: Floats
 
-    def quantile(self, probability: float) -> Floats:
+    def quantile(self, probability: float, last_step: float) -> Floats:
         """The value with `probability` below it, for each column.
 
         It lies between the components' own quantiles, which an improbable degree can put many
         powers of ten apart. So it is sought on an arcsinh scale about the heaviest component's.
+        The error left is far less than `last_step`, which is in widths of that component.
         """
         from scipy.special import ndtr, ndtri, stdtr
 
@@ -66,5 +65,5 @@ class Mixture:
             low, high = np.arcsinh(
                 np.clip(([own.min(0), own.max(0)] - origin) / unit, -1e300, 1e300)
             )
-            steps = find_roots(miss, (low, high), np.zeros(len(origin)), 1.0, TOLERANCE)
+            steps = find_roots(miss, (low, high), np.zeros(len(origin)), 1.0, last_step)
             return np.asarray(side * (origin + unit * np.sinh(steps)))

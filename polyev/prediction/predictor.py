@@ -22,14 +22,15 @@ NEGLIGIBLE = 1e-9
 # one reading, somewhere between the points.
 LOOSE = 30
 # A box posterior enters the quantiles as this many effective draws times its probability.
-DRAWS, MIN_DRAWS = 4096, 32
+DRAWS, MIN_DRAWS = 4096, 16
 # Each draw is blurred by this share of the curve's spread, and drawn in to keep the variance, so
 # that the quantiles stay smooth where the noise is small beside that spread.
 BLUR = 0.05
 VALUES_PER_BLOCK = 2**17
-# With more points, and more points times components, quantiles are interpolated to this share of
-# a standard deviation.
-SOLVED_POINTS, SOLVED_VALUES, SPLINE_TOLERANCE = 300, 8000, 1e-9
+# With more points, and more points times components, quantiles are interpolated.
+SOLVED_POINTS, SOLVED_VALUES = 300, 8000
+# Quantiles are found to this share of a standard deviation. A sample's deserve fewer digits.
+TOLERANCE, SAMPLE_TOLERANCE = 1e-9, 1e-4
 
 
 class Linear(NamedTuple):
@@ -116,13 +117,15 @@ class Predictor:
             return np.array([found[0], (found[2] - found[1]) / 2, found[3], found[4]])
         band = np.empty((4, len(x)))
         self._moments(quantity, x, out=band[:2])
-        band[2:] = self._quantiles(quantity, x, [tail, 1 - tail], band[:2])
+        self._quantiles(quantity, x, [tail, 1 - tail], band[:2], out=band[2:])
         return band
 
     def quantiles(self, quantity: Quantity, x: Floats, probabilities: list[float]) -> Floats:
         """Quantiles of the quantity, as (len(probabilities), len(x))."""
         moments = self._moments(quantity, x, np.empty((2, len(x))))
-        return self._quantiles(quantity, x, probabilities, moments)
+        return self._quantiles(
+            quantity, x, probabilities, moments, np.empty((len(probabilities), len(x)))
+        )
 
     def _moments(self, quantity: Quantity, x: Floats, out: Floats) -> Floats:
         """Write the best candidate's centre and sd into `out`."""
@@ -136,17 +139,24 @@ class Predictor:
         return out
 
     def _quantiles(
-        self, quantity: Quantity, x: Floats, probabilities: list[float], moments: Floats
+        self,
+        quantity: Quantity,
+        x: Floats,
+        probabilities: list[float],
+        moments: Floats,
+        out: Floats,
     ) -> Floats:
         components = sum(len(weights) for _, weights in self._samples.values())
         components += len(self.candidates) - len(self._samples)
         least = NEGLIGIBLE * min(min(p, 1 - p) for p in probabilities)
 
+        tolerance = SAMPLE_TOLERANCE if self._samples else TOLERANCE
+
         def solve(x: Floats) -> Floats:
             def block(rows: slice) -> Floats:
                 with np.errstate(over="ignore", invalid="ignore"):
                     mixture = self._mixture(quantity, x[rows], least)
-                    return np.array([mixture.quantile(p) for p in probabilities])
+                    return np.array([mixture.quantile(p, 10 * tolerance) for p in probabilities])
 
             size = max(1, VALUES_PER_BLOCK // components)
             return np.hstack(list(map_blocks(block, len(x), "Finding intervals", size)))
@@ -156,14 +166,14 @@ class Predictor:
         smooth = self.best.regression.model.noise.errors is None
         with np.errstate(over="ignore", invalid="ignore"):
             if components == 1:
-                dof = self.best.posterior.dof
-                offsets = np.outer([standard_quantile(dof, p) for p in probabilities], moments[1])
+                factors = standard_quantile(self.best.posterior.dof, np.array(probabilities))
+                np.multiply(factors[:, None], moments[1], out=out)
             elif many and smooth and np.isfinite(moments).all():
-                offsets = interpolate(solve, x, SPLINE_TOLERANCE * moments[1])
+                out[:] = interpolate(solve, x, tolerance * moments[1])
             else:
-                offsets = solve(x)
-            offsets += moments[0]
-        return offsets
+                out[:] = solve(x)
+            out += moments[0]
+        return out
 
     @cached_property
     def _samples(self) -> dict[Candidate, tuple[Floats, Floats]]:

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import fields, is_dataclass
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -20,26 +21,31 @@ from polyev.views.inputs import input_json
 
 SCHEMA = 1
 # Large tables are encoded this many rows at a time, so that their floats never exist all at once.
-BLOCK = 2**12
+BLOCK = 2**10
 
 Json = dict[str, Any]
 
 
 class Rows:
-    """Named columns that stand for a list of objects."""
+    """Named columns that stand for a list of objects, or for a block of its items."""
 
-    def __init__(self, columns: dict[str, Any]) -> None:
-        self.columns = columns
+    def __init__(self, columns: dict[str, Any], is_block: bool = False) -> None:
+        self.columns, self.is_block = columns, is_block
 
-    def encoded(self) -> list[msgspec.Raw]:
-        """The objects, already encoded, a block to an item."""
-        row = msgspec.defstruct("Row", list(self.columns), gc=False)
-        blocks = []
-        for start in range(0, len(next(iter(self.columns.values()))), BLOCK):
-            cells = (column[start : start + BLOCK].tolist() for column in self.columns.values())
-            array = msgspec.json.encode(list(map(row, *cells)))
-            blocks.append(msgspec.Raw(memoryview(array)[1:-1]))
-        return blocks
+    def encoded(self) -> "list[Rows] | msgspec.Raw":
+        """The list as blocks, which the encoder then asks for in turn; or one block's items."""
+        count = len(next(iter(self.columns.values())))
+        if not self.is_block:
+            blocks = (slice(start, start + BLOCK) for start in range(0, count, BLOCK))
+            return [Rows({k: v[rows] for k, v in self.columns.items()}, True) for rows in blocks]
+        cells = (column.tolist() for column in self.columns.values())
+        array = msgspec.json.encode(list(map(_row_type(tuple(self.columns)), *cells)))
+        return msgspec.Raw(memoryview(array)[1:-1])
+
+
+@cache
+def _row_type(keys: tuple[str, ...]) -> type:
+    return msgspec.defstruct("Row", keys, gc=False)
 
 
 def to_dict(result: Result) -> Json:

@@ -129,7 +129,8 @@ def evidence_verdict(result: Evidence) -> str:
     ]
     if rival := result.fitted.weights.rival:
         noise = f"{listing(rival.kinds)} noise" if rival.kinds else "plain noise"
-        parts.append(f"The simpler degree {rival.degree}, under {noise}, is a close second.")
+        place = "a close second" if rival.degree == rest[0].degree else "plausible too"
+        parts.append(f"The simpler degree {rival.degree}, under {noise}, is {place}.")
     if has_warning(result, *DOUBTFUL):
         parts.append("Read the warnings before relying on it.")
     return " ".join(parts)

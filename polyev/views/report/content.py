@@ -119,6 +119,7 @@ def _kinds_of_noise(report: Report) -> Iterator[Block]:
     rows = [
         [kind, probability_cell(probability), "yes" if kind in report.noise.kinds else "no"]
         for kind, probability in report.noise.probabilities.items()
+        if probability  # a kind that cannot apply was never weighed
     ]
     yield Table(["kind", "probability", "in the most probable noise"], rows, words=(0,))
 
