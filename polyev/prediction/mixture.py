@@ -10,6 +10,24 @@ from polyev.numerics.roots import find_roots
 
 # A Student-t with this many degrees of freedom is a normal to the last digit that matters.
 NORMAL_DOF = 1e12
+GROUPS = 64
+
+
+def condensed(draws: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
+    """A few normals that stand for many weighted draws : (columns, count) in each column.
+
+    The sorted draws are cut into groups, smaller towards the tails. Each group keeps its weight,
+    its mean and its variance, which are returned as (groups, columns).
+    """
+    count = len(weights)
+    starts = np.unique((count / (1 + np.exp(np.linspace(7, -7, GROUPS)))).astype(np.int64))
+    sequence = np.argsort(draws)
+    draws, weights = np.take_along_axis(draws, sequence, axis=1), weights[sequence]
+    mass, first, second = (
+        np.add.reduceat(values, np.union1d(0, starts), axis=1).T
+        for values in (weights, weights * draws, weights * draws**2)
+    )
+    return mass, first / mass, np.maximum(second / mass - (first / mass) ** 2, 0)
 
 
 def standard_quantile(dof: ArrayLike, probability: Floats | float) -> Floats:
@@ -27,13 +45,14 @@ class Mixture:
 
     Attributes
     ----------
-    weights, dof : (components,)
-        The weights sum to 1. `dof` is infinite for a normal.
-    centres, scales : (components, columns)
+    dof : (components,)
+        Infinite for a normal.
+    weights, centres, scales : (components, columns)
+        The weights sum to 1.
     """
 
-    weights: Floats
     dof: Floats
+    weights: Floats
     centres: Floats
     scales: Floats
 
@@ -52,13 +71,15 @@ class Mixture:
         scales, dof = np.maximum(self.scales, 1e-300), np.minimum(self.dof, NORMAL_DOF)[:, None]
         kinds, kind = np.unique(self.dof, return_inverse=True)
         own = centres + standard_quantile(kinds, tail)[kind, None] * self.scales
-        heaviest = self.weights.argmax()
+        heaviest = self.weights.argmax(axis=0), np.arange(own.shape[1])
         origin, unit = own[heaviest], scales[heaviest]
 
         def miss(steps: Floats, columns: Integers) -> Floats:
             value = origin[columns] + unit[columns] * np.sinh(steps)
             z = np.clip((value - centres[:, columns]) / scales[:, columns], -1e100, 1e100)
-            mass = self.weights @ (ndtr(z) if normal else stdtr(dof, z))
+            mass = np.einsum(
+                "ij,ij->j", self.weights[:, columns], ndtr(z) if normal else stdtr(dof, z)
+            )
             return np.asarray(ndtri(np.clip(mass, 1e-300, 1 - 1e-16)) - ndtri(tail))
 
         with np.errstate(over="ignore", invalid="ignore"):

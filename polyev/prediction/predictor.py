@@ -11,7 +11,7 @@ from polyev.base.arrays import Floats
 from polyev.base.blocks import ROWS, map_blocks
 from polyev.data.transform import LN10
 from polyev.inference.candidates import Candidate
-from polyev.prediction.mixture import Mixture, standard_quantile
+from polyev.prediction.mixture import Mixture, condensed, standard_quantile
 from polyev.prediction.spline import interpolate
 
 # The probability below the mean less one standard deviation, for a normal.
@@ -22,15 +22,15 @@ NEGLIGIBLE = 1e-9
 # one reading, somewhere between the points.
 LOOSE = 30
 # A box posterior enters the quantiles as this many effective draws times its probability.
-DRAWS, MIN_DRAWS = 4096, 16
+DRAWS, MIN_DRAWS = 4096, 32
 # Each draw is blurred by this share of the curve's spread, and drawn in to keep the variance, so
 # that the quantiles stay smooth where the noise is small beside that spread.
 BLUR = 0.05
-VALUES_PER_BLOCK = 2**17
+VALUES_PER_BLOCK = 2**19
 # With more points, and more points times components, quantiles are interpolated.
 SOLVED_POINTS, SOLVED_VALUES = 300, 8000
 # Quantiles are found to this share of a standard deviation. A sample's deserve fewer digits.
-TOLERANCE, SAMPLE_TOLERANCE = 1e-9, 1e-4
+TOLERANCE, SAMPLE_TOLERANCE = 1e-9, 1e-3
 
 
 class Linear(NamedTuple):
@@ -78,6 +78,17 @@ def slope_of_antilog(candidate: Candidate, x: Floats) -> Linear:
     factor = LN10 * 10.0**level.centre
     loadings = rate.loadings + LN10 * rate.centre * level.loadings
     return Linear(factor * rate.centre, factor * loadings)
+
+
+def _from_sample(linear: Linear, draws: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
+    """The weights, centres and scales of normals that stand for a sample of ξ : (size, count)."""
+    steps = linear.loadings.T @ draws
+    steps -= (steps @ weights)[:, None]
+    curve_sd = np.linalg.norm(linear.loadings, axis=0)
+    sample_sd = np.maximum(np.sqrt(steps**2 @ weights), 1e-300)
+    steps *= (math.sqrt(1 - BLUR**2) * curve_sd / sample_sd)[:, None]
+    mass, centres, variances = condensed(steps, weights)
+    return mass, centres, np.sqrt(variances + (BLUR * curve_sd) ** 2 + linear.noise_variance)
 
 
 def _is_loose(candidate: Candidate) -> bool:
@@ -156,7 +167,7 @@ class Predictor:
             def block(rows: slice) -> Floats:
                 with np.errstate(over="ignore", invalid="ignore"):
                     mixture = self._mixture(quantity, x[rows], least)
-                    return np.array([mixture.quantile(p, 10 * tolerance) for p in probabilities])
+                    return np.array([mixture.quantile(p, tolerance) for p in probabilities])
 
             size = max(1, VALUES_PER_BLOCK // components)
             return np.hstack(list(map_blocks(block, len(x), "Finding intervals", size)))
@@ -185,7 +196,7 @@ class Predictor:
                 count = 2 ** round(math.log2(wanted * (sample.weights**2).sum()))
                 weights = sample.weights[:count] / sample.weights[:count].sum()
                 kept = weights > 1e-6 / count
-                samples[candidate] = sample.draws[:, :count][:, kept].T, weights[kept]
+                samples[candidate] = sample.draws[:, :count][:, kept], weights[kept]
         return samples
 
     def _mixture(self, quantity: Quantity, x: Floats, least: float) -> Mixture:
@@ -194,18 +205,12 @@ class Predictor:
         for candidate, share in zip(self.candidates, self.shares, strict=True):
             if share < least:
                 continue
-            linear, weights = quantity(candidate, x), np.ones(1)
-            centres = (linear.centre - origin)[None]
+            linear = quantity(candidate, x)
+            weights, centres, scales = np.ones((1, len(x))), np.zeros((1, len(x))), linear.sd[None]
             if candidate in self._samples:
-                draws, weights = self._samples[candidate]
-                steps = draws @ linear.loadings
-                steps -= weights @ steps
-                sd = np.maximum(np.sqrt(weights @ steps**2), 1e-300)
-                wanted = math.sqrt(1 - BLUR**2) * np.linalg.norm(linear.loadings, axis=0)
-                centres = centres + steps * (wanted / sd)
-                linear = linear._replace(loadings=BLUR * linear.loadings)
+                weights, centres, scales = _from_sample(linear, *self._samples[candidate])
             dof = np.full(len(weights), candidate.posterior.dof)
-            parts.append((share * weights, dof, centres, np.broadcast_to(linear.sd, centres.shape)))
+            parts.append((dof, share * weights, centres + (linear.centre - origin), scales))
         return Mixture(*map(np.concatenate, zip(*parts, strict=True)))
 
     def draw(self, x: Floats, count: int, generator: "np.random.Generator") -> Floats:

@@ -1,6 +1,7 @@
 """The commands: what they print, what they save and how they end."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -36,7 +37,7 @@ def test_make_data_writes_the_shipped_files(folder):
     subprocess.run([sys.executable, DATA / "make_data.py", folder], check=True)
     written = {path.name: path.read_bytes() for path in folder.iterdir()}
     assert written == {name: (DATA / name).read_bytes() for name in written}
-    assert len(written) == 5
+    assert len(written) == 11
 
 
 @pytest.mark.parametrize("command", ["loglik", "evidence", "predictive"])
@@ -57,7 +58,7 @@ def test_the_evidence_table_marks_collapsed_rows(run, folder):
 
 
 @pytest.mark.parametrize("spacing", SPACINGS)
-@pytest.mark.parametrize("command", ["loglik", "evidence", "predictive"])
+@pytest.mark.parametrize("command", ["loglik", "evidence", "predictive", "calibrate"])
 def test_tables_fit_80_columns(run, spacing, command):
     x = SPACINGS[spacing]
     save(
@@ -77,9 +78,9 @@ def test_tables_fit_80_columns(run, spacing, command):
 def test_printed_equations_reproduce_the_curve(spacing, noise):
     x = SPACINGS[spacing]
     data = polyev.dataset(x, curved(x, noise))
-    result = polyev.evidence(data)
-    points = polyev.predictive(data, degree=result.best_degree, at=x).points
-    lines = [line for line in equation_lines(result.equation, data.source) if line.startswith("y")]
+    result = polyev.evidence(data, noise="plain")
+    points = polyev.predictive(data, degree=result.best_degree, at=x, noise="plain").points
+    lines = [line for line in equation_lines(result.fit, result.fitted) if line.startswith("y")]
     assert ("(x - " in lines[-1]) == (spacing in ("years", "timestamps"))
     for line in lines:
         formula = re.sub(r"(?<![\^\d])\d[\d.]*(e[-+]\d+)?", r"F('\g<0>')", line[4:]).replace(
@@ -96,7 +97,7 @@ def test_several_inputs_survive_a_bad_one(run, folder):
     assert [json.loads(line)["best_degree"] for line in done.stdout.splitlines()] == [2, 2]
     assert (done.exit_code, done.stderr.count("Error:")) == (1, 2)
     table = run("evidence", *inputs, "--plot", "e.svg").stdout
-    assert re.search(r"calibration.csv +16 +cauchy +unknown +2 ", table)
+    assert re.search(r"calibration.csv +16 +cauchy +plain +2 ", table)
     assert {path.name for path in folder.glob("*.svg")} == {"e-INPUT.svg", "e-calibration.svg"}
 
 
@@ -139,7 +140,9 @@ def test_inverse_says_which_case_it_is(run, reading, words):
     assert words in " ".join(done.stdout.split())
 
 
-@pytest.mark.parametrize("command", [[], ["loglik"], ["evidence"], ["predictive"], ["report"]])
+@pytest.mark.parametrize(
+    "command", [[], ["loglik"], ["evidence"], ["predictive"], ["calibrate"], ["report"]]
+)
 def test_help_opens_with_an_example(run, command):
     lines = [line.strip() for line in run(*command, "-h").stdout.splitlines() if line.strip()]
     assert lines[1].startswith("Example")
@@ -159,3 +162,49 @@ def test_a_fit_with_no_freedom_has_no_standard_errors(run, run_json):
     args = "loglik", "d.csv", "--alpha", 1, "--max-degree", 1, "--no-plot"
     assert run_json(*args)["degrees"][1]["standard_errors"] is None
     assert run(*args).exit_code == 0
+
+
+def test_dates_are_asked_for_and_shown_as_dates(run, run_json, folder):
+    (folder / "at.csv").write_text("date\n2010-06-01\n")
+    args = "predictive", DATA / "trend.csv", "--at", "2030-01-01", "--at-file", "at.csv"
+    points = run_json(*args)["points"]
+    assert [point["date"] for point in points] == ["2030-01-01", "2010-06-01"]
+    assert points[0]["slope_lower"] < 2 + 0.08 * 45 < points[0]["slope_upper"]
+    assert "level per year" in " ".join(run(*args, "--slope", "--no-plot").stdout.split())
+    header, first, _ = (line.split(",") for line in run(*args, "--csv").stdout.splitlines())
+    assert (header, float(first[2])) == (list(points[0]), points[0]["mean"])
+
+
+def test_loglik_gives_each_degrees_largest_residual(run_json):
+    x, y = np.loadtxt(DATA / "sensor.csv", delimiter=",", skiprows=1).T
+    for row in run_json("loglik", DATA / "sensor.csv")["degrees"][:6]:
+        residuals = y - np.polyval(np.polyfit(x, y, row["degree"]), x)
+        assert row["largest_residual"] == pytest.approx(np.abs(residuals).max())
+
+
+def test_the_student_is_told_why_the_bands_look_as_they_do(run):
+    text = " ".join(run("predictive", MAT, "--degree", 2, "--no-plot").stdout.split())
+    assert "mostly the box" in text
+    assert "plug-in's band is the wider one" in text
+    notebook = DATA / "quadratic.csv", "--degree", 2, "--alpha", 0.001, "--sigma", 5, "--no-plot"
+    assert "wider" not in run("predictive", *notebook).stdout
+
+
+def test_many_groups_give_the_same_lines_on_one_core_or_several(spawn, run, folder, monkeypatch):
+    random = np.random.default_rng(0)
+    rows = (
+        f"g{k},{x},{x + random.normal()}\n" for k in range(40) for x in range(3 if k == 7 else 9)
+    )
+    (folder / "d.csv").write_text("lot,x,y\n" + "".join(rows))
+    monkeypatch.setattr("polyev.cli.batch.thread_count", lambda: 1)
+    args = "evidence", "d.csv", "--by", "lot", "--json"
+    alone, shared = run(*args), spawn(*args)
+    assert (shared.returncode, shared.stdout.count(b"\n")) == (1, 39)
+    assert shared.stdout.decode() == alone.stdout
+    assert b"Error: g7: d.csv" in shared.stderr
+
+
+def test_a_file_name_that_is_not_utf8_survives_in_json(spawn, folder):
+    name = os.fsdecode(b"caf\xe9.csv")
+    (folder / name).write_bytes((DATA / "calibration.csv").read_bytes())
+    assert json.loads(spawn("predictive", name, "--json").stdout)["input"]["path"] == name

@@ -124,7 +124,7 @@ def test_a_terminal_as_standard_input_is_explained():
 
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
 def test_a_stream_that_is_not_utf8(spawn, encoding):
-    rows = (DATA / "INPUT.csv").read_text().replace("x,y", "时间\x1b[31m,σ").encode()
+    rows = (DATA / "INPUT.csv").read_text().replace("x,y", "时间\x1b[31m,λ").encode()
     done = spawn("predictive", "-", "--no-plot", input=rows, env={"PYTHONIOENCODING": encoding})
     assert (done.returncode, b"\x1b" in done.stdout, b"\\u2500" in done.stdout) == (0, False, False)
 

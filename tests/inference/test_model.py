@@ -68,6 +68,27 @@ def test_the_exercises_sigma_is_refused_where_absurd(exercise, unit, size):
     assert f"noise_too_{size}" in codes(polyev.evidence(data, sigma=5))
 
 
+def test_sigma_is_five_only_for_input_shaped_like_the_exercise(exercise):
+    b = list(exercise.coefficients.values())
+    for rows, vectors in ((slice(7), b), (slice(8), b[:4])):
+        data = polyev.dataset(exercise.x[rows], exercise.y[rows], coefficients=vectors)
+        with pytest.raises(polyev.DataError, match=r"--sigma 5, and the scatter here suggests \d"):
+            polyev.evidence(data)
+
+
+def test_four_points_may_show_a_parabola():
+    assert polyev.fit(polyev.dataset([1, 2, 3, 4], [1, 4.1, 8.9, 16])).best_degree == 2
+
+
+def test_sigma_keeps_the_rows_that_lack_only_an_error_bar(run_json, folder):
+    bars = ["" if k in (3, 7) else 1 for k in range(12)]
+    rows = (f"{k},{2 * k + k % 3},{bar}\n" for k, bar in enumerate(bars))
+    (folder / "d.csv").write_text("x,y,sigma\n" + "".join(rows))
+    by_api = polyev.to_dict(polyev.evidence(polyev.load("d.csv"), sigma=1))
+    assert by_api["input"]["n_points"] == 12
+    assert by_api["degrees"] == run_json("evidence", "d.csv", "--sigma", 1)["degrees"]
+
+
 def test_the_default_range():
     wave = np.linspace(0, 1, 100)
     result = polyev.evidence(polyev.dataset(wave, np.cos(25 * wave) + curved(wave)))
@@ -104,7 +125,7 @@ def test_degrees_that_the_data_cannot_carry(x, options, message):
         (1 + X, {}, "exact_fit"),
         (curved(X), {"max_degree": 2}, "best_at_max_degree"),
         (curved(X, 0.02), {"max_degree": 1}, "poor_fit"),
-        (curved(X) + 3 * (np.arange(40) == 11), {}, "outliers"),
+        (curved(X) + 3 * (np.arange(40) == 11), {"noise": "plain"}, "outliers"),
         (curved(X), {"sigma": 0.02}, "noise_too_small"),
         (curved(X), {"sigma": 0.5}, "noise_too_large"),
     ],
@@ -120,7 +141,9 @@ def test_warnings(y, options, code):
 def test_a_shape_that_is_no_polynomial_draws_comment(shape, n):
     x = np.linspace(-1, 1, n)
     y = shape(x) + np.random.default_rng(0).normal(0, 0.02, n)
-    assert codes(polyev.evidence(polyev.dataset(x, y))) & {"poor_fit", "high_degree", "outliers"}
+    doubts = {"poor_fit", "high_degree", "outliers", "step", "curve_or_noise"}
+    for noise in ("auto", "plain"):
+        assert codes(polyev.evidence(polyev.dataset(x, y), noise=noise)) & doubts
 
 
 def test_honest_data_seldom_draw_a_warning():
@@ -167,7 +190,9 @@ def test_arrays_are_copied_and_missing_rows_are_dropped():
 def test_two_outliers_do_not_hide_each_other(n):
     x = np.arange(float(n))
     y = x + np.random.default_rng(0).normal(0, 0.1, n) + 10 * np.isin(x, [2, n - 4])
-    assert set(polyev.evidence(polyev.dataset(x, y)).check.outliers) == {2, n - 4}
+    (notice,) = polyev.evidence(polyev.dataset(x, y), noise="plain").warnings
+    assert set(notice.facts["lines"]) == {3, n - 3}
+    assert polyev.fit(polyev.dataset(x, y)).noise.stray_lines == (3, n - 3)
 
 
 def test_a_prior_that_holds_the_curve_back_is_named(exercise):
@@ -186,7 +211,7 @@ def test_a_short_range_is_not_blamed_on_the_noise():
 
 
 def test_three_points_cannot_fault_the_noise():
-    data = polyev.dataset([1, 2, 3], [100, 400, 900], coefficients=[[-333, 400], [0, 0, 100]])
+    data = polyev.dataset([1, 2, 3], [100, 400, 900], 5, coefficients=[[-333, 400], [0, 0, 100]])
     assert codes(polyev.evidence(data)) == {"exact_fit"}
 
 

@@ -19,8 +19,8 @@ SDS = np.geomspace(0.7, 1.5, 9), np.geomspace(1.5, 0.7, 9)
 
 def under_both(degree, **options):
     fit = polyev.fit(polyev.dataset(X, Y), degree=degree, noise="plain", **options)
-    settings = [Setting((Plain(0.0, X, sds),)) for sds in SDS]
-    regressions = [Regression(fit.data, fit.model, setting, degree) for setting in settings]
+    settings = [Setting((Plain(np.zeros((1, 1)), X, sds),)) for sds in SDS]
+    regressions = [Regression(X, Y, fit.model, setting, degree) for setting in settings]
     return replace(fit, weights=replace(fit.weights, regressions=regressions, scores=None))
 
 

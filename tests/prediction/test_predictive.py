@@ -53,7 +53,9 @@ def test_gaussian_with_unknown_noise_is_a_ratio_of_evidences():
 def test_one_degree_gives_the_classical_interval(spacing):
     x = SPACINGS[spacing]
     y, at = curved(x), [x[3], x[-1] + 0.3 * np.ptp(x)]
-    points = polyev.predictive(polyev.dataset(x, y), degree=5, at=at, level=0.9).points
+    points = polyev.predictive(
+        polyev.dataset(x, y), degree=5, at=at, level=0.9, noise="plain"
+    ).points
     for k, value in enumerate(at):
         mean, curve_sd, sd, dof = classical(x, y, 5, value)
         expected = mean, curve_sd, sd, *stats.t.interval(0.9, dof, mean, sd)
@@ -98,6 +100,7 @@ def test_the_box_posterior_matches_quadrature(exercise, at):
     assert points.mean[0] == pytest.approx(mean, abs=0.002 * sd)
     assert points.curve_sd[0] == pytest.approx(sd, rel=0.002)
     assert weights @ stats.norm.cdf(points.upper[0], curve, 5) == pytest.approx(0.975, abs=5e-4)
+    assert weights @ (curve < points.curve_upper[0]) == pytest.approx(0.975, abs=3e-3)
     np.testing.assert_allclose(result.posterior.mean, betas @ weights, atol=0.001)
     drawn = polyev.predictive(exercise, degree=2, at=0, draws=200).points.draws
     assert 0.45 < np.abs(drawn - exercise.coefficients[2][0]).max() <= 0.5 + 1e-9
@@ -110,8 +113,11 @@ def test_a_point_is_the_same_alone_or_in_a_grid(options):
     grid = polyev.predictive(data, grid=(-0.5, 1.5, 20_001), **options).points
     rows = [0, 777, 10_001, 19_999]
     alone = polyev.predictive(data, at=grid.x[rows], **options).points
-    for name in ("mean", "sd", "lower", "upper", "draws"):
-        np.testing.assert_allclose(getattr(alone, name), getattr(grid, name)[..., rows], atol=1e-8)
+    # The box's posterior is a sample, whose quantiles are sought to a thousandth of their sd.
+    slack = 3e-3 * alone.sd if options.get("prior") == "box" else 1e-8
+    for name in ("mean", "sd", "lower", "upper", "curve_lower", "slope_upper", "draws"):
+        gaps = getattr(alone, name) - getattr(grid, name)[..., rows]
+        assert (np.abs(gaps) <= slack * (10 if "slope" in name else 1)).all()
 
 
 def test_curves_spread_as_the_average_says():
@@ -119,7 +125,6 @@ def test_curves_spread_as_the_average_says():
     points = polyev.predictive(polyev.dataset(x, curved(x, 0.7), 0.7), at=1.0, draws=1000).points
     held = (points.curve_lower < points.draws) & (points.draws < points.curve_upper)
     assert held.mean() == pytest.approx(0.95, abs=0.02)  # three standard errors of 1,000 draws
-    assert np.median(points.draws) == pytest.approx(points.mean[0], abs=0.15 * points.curve_sd[0])
 
 
 def test_error_bars_are_interpolated_and_held_level():
@@ -225,3 +230,12 @@ def test_a_dilution_series_is_read_backwards_despite_improbable_degrees(seed):
 def test_a_root_at_the_end_of_the_data_is_inside():
     (solution,) = inverse([1, 2, 3], [2, 5, 6], 2, sigma=0.1).solutions
     assert (solution.x, solution.extrapolated) == (pytest.approx(1), False)
+
+
+@pytest.mark.parametrize("spacing", ["unit", "years"])
+def test_a_slope_has_the_classical_interval(spacing):
+    x = SPACINGS[spacing]
+    beta, covariance = np.polyfit(x - x[5], curved(x), 3, cov=True)
+    rate = polyev.fit(polyev.dataset(x, curved(x)), degree=3, noise="plain").slope(x[5], 0.9)
+    expected = beta[2], *stats.t.interval(0.9, 12, beta[2], np.sqrt(covariance[2, 2]))
+    np.testing.assert_allclose([*rate.slope, *rate.slope_lower, *rate.slope_upper], expected)

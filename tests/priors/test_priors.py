@@ -28,7 +28,9 @@ def test_bayes_factors_match_quadrature(prior, noise):
         expected = np.cumsum(steps)
     else:
         expected = [oracles.bayes_factor(16, 1, k, rss[0], rss[k], 1, known) for k in (1, 2, 3)]
-    result = polyev.evidence(polyev.dataset(x, y, errors), prior=prior, max_degree=3, **options)
+    result = polyev.evidence(
+        polyev.dataset(x, y, errors), prior=prior, noise="plain", max_degree=3, **options
+    )
     np.testing.assert_allclose(log_evidences(result), [0, *expected], atol=1e-9)
 
 

@@ -1,0 +1,169 @@
+"""The default finds the noise and the degree together."""
+
+import numpy as np
+import pytest
+from conftest import codes, curved
+from scipy.signal import lfilter
+
+import polyev
+
+
+def noisy(kind, n=60, seed=0):
+    """A line under one kind of noise: x, y and any error bars."""
+    random, x, bars = np.random.default_rng(seed), np.linspace(0, 1, n), None
+    noise = random.normal(0, 0.1, n)
+    if kind == "growing":
+        noise *= 0.1 + 3 * x
+    elif kind == "serial":
+        noise = lfilter([1], [1, -0.8], noise)
+    elif kind == "replicates":
+        level = np.arange(n) * 12 // n
+        x, noise = level / 11, noise / 5 + random.normal(0, 0.2, 12)[level]
+    elif kind == "strays":
+        noise[[n // 3, n - 1]] += 3, -500
+    elif kind == "scatter":
+        bars = np.full(n, 0.025)
+    return x, 2 + 9 * x + noise, bars
+
+
+KINDS = ["growing", "serial", "replicates", "strays", "scatter"]
+
+
+@pytest.mark.parametrize("n", [60, 20_000])
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_is_found_with_the_true_degree(kind, n):
+    fit = polyev.fit(polyev.dataset(*noisy(kind, n)))
+    assert (fit.best_degree, fit.noise.kinds) == (1, (kind,))
+    assert fit.noise.probabilities[kind] > 0.8
+    assert fit.noise.stray_lines == ((n // 3 + 1, n) if kind == "strays" else ())
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_degrees_and_intervals_hold_where_plain_noise_fails(kind):
+    wrong, held = np.zeros(2), []
+    for seed in range(40):
+        data = polyev.dataset(*noisy(kind, 36, seed))
+        fit = polyev.fit(data)
+        wrong += fit.best_degree != 1, polyev.fit(data, noise="plain").best_degree != 1
+        found = fit.predict([0.1, 0.9])
+        held += [*((found.curve_lower < [2.9, 10.1]) & (found.curve_upper > [2.9, 10.1]))]
+    assert wrong[0] <= 6
+    assert np.mean(held) >= 0.85
+    assert wrong[1] >= (wrong[0] if kind == "growing" else 15)
+
+
+@pytest.mark.parametrize("n", [10, 60, 9000])
+@pytest.mark.parametrize("command", [polyev.loglik, polyev.evidence, polyev.predictive])
+def test_clean_data_keep_their_classical_numbers_to_the_last_digit(command, n):
+    data = polyev.dataset(*noisy("plain", n, seed=2))
+    weighed, plain = (polyev.to_dict(command(data, noise=noise)) for noise in (None, "plain"))
+    assert weighed.pop("noise")["kinds"] == plain.pop("noise")["kinds"] == []
+    assert weighed == plain
+
+
+def test_clean_data_are_seldom_called_anything_else():
+    fits = [polyev.fit(polyev.dataset(*noisy("plain", 20, seed))) for seed in range(200)]
+    assert sum(len(fit.weights.regressions) > 1 for fit in fits) <= 20
+
+
+def test_right_error_bars_on_a_strong_curve_are_taken_as_stated():
+    x, y, _ = noisy("plain", 30, seed=1)
+    fit = polyev.fit(polyev.dataset(x, y + 1e6 * x**2 + 1e4 * x**3, np.full(30, 0.1)))
+    assert (fit.best_degree, fit.noise.kinds) == (3, ())
+
+
+@pytest.mark.parametrize("n", [48, 6000])
+@pytest.mark.parametrize("kind", KINDS)
+def test_row_sequence_units_and_origin_change_nothing(kind, n):
+    x, y, bars = noisy(kind, n, seed=3)
+    rows, sign = np.random.default_rng(0).permutation(n), -1 if n < 100 else 1
+    moved = (sign * 3e7 * (x + 40))[rows], (-2e-9 * (y - 300))[rows]
+    first = polyev.fit(polyev.dataset(x, y, bars))
+    second = polyev.fit(polyev.dataset(*moved, None if bars is None else 2e-9 * bars))
+    assert second.probabilities == pytest.approx(first.probabilities, abs=1e-7)
+    assert sorted(rows[np.array(second.noise.stray_lines, int) - 1] + 1) == [
+        *first.noise.stray_lines
+    ]
+
+
+def test_a_dilution_series_with_proportional_noise_is_a_line():
+    x, random = np.geomspace(1, 1000, 8), np.random.default_rng(0)
+    sets = [polyev.dataset(x, x * random.normal(1, 0.05, 8)) for _ in range(40)]
+    assert sum(polyev.fit(data).best_degree != 1 for data in sets) <= 3
+    assert sum(polyev.fit(data, noise="plain").best_degree != 1 for data in sets) >= 30
+    assert "% of the signal" in polyev.fit(sets[0]).noise.description
+
+
+def test_strays_do_not_hide_growing_noise():
+    x, y, _ = noisy("growing")
+    y[[5, 40]] += 2, -9
+    noise = polyev.fit(polyev.dataset(x, y)).noise
+    assert (noise.kinds, noise.stray_lines) == (("growing", "strays"), (6, 41))
+    assert "Elements 6 and 41 look wrong and count for little." in noise.description
+
+
+def test_a_rare_stray_outside_the_sample_is_found():
+    x, y, _ = noisy("plain", 100_000)
+    y[54_321] = 1e5
+    fit = polyev.fit(polyev.dataset(x, y))
+    assert (fit.best_degree, fit.noise.stray_lines) == (1, (54_322,))
+    assert fit.predict(0.5).sd == pytest.approx(0.1, rel=0.02)
+
+
+def test_an_exact_line_with_one_typo():
+    y = np.arange(12.0)
+    y[4] = 44
+    fit = polyev.fit(polyev.dataset(np.arange(12), y))
+    assert (fit.best_degree, fit.noise.stray_lines) == (1, (5,))
+
+
+def test_drift_does_not_take_the_trend_from_a_cloud_of_points():
+    random = np.random.default_rng(0)
+    x = random.lognormal(0, 0.6, 400).round(1)
+    fit = polyev.fit(polyev.dataset(x, 3 / (0.5 + x) + random.normal(0, 0.3, 400)))
+    np.testing.assert_allclose(fit.predict([0.5, 2.5]).mean, [3, 1], atol=0.15)
+
+
+def test_a_degree_that_is_loose_between_clusters_stays_out_of_the_average():
+    random = np.random.default_rng(1)
+    x = np.repeat([0.0, 100], 8) + random.normal(0, 0.01, 16)
+    found = polyev.fit(polyev.dataset(x, x + random.normal(0, 0.1, 16))).predict(50)
+    assert 49.5 < found.lower < found.mean < found.upper < 50.5
+
+
+@pytest.mark.parametrize("noise", ["growing", "serial", "growing,serial"])
+def test_named_kinds_are_assumed(noise):
+    fit = polyev.fit(polyev.dataset(*noisy("plain")), noise=noise)
+    assert ",".join(fit.noise.kinds) == noise
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"noise": "pink"}, "--noise must be auto"),
+        ({"noise": "replicates"}, "needs .*repeat"),
+        ({"noise": "scatter"}, "needs error bars"),
+        ({"noise": "1/x"}, "element 1: x is 0"),
+        ({"noise": "1/x,strays"}, "alone"),
+        ({"noise": "1/x2", "sigma": 1}, "Drop one"),
+        ({"noise": "serial", "alpha": 1}, "gaussian prior cannot"),
+    ],
+)
+def test_refused_noise(options, message):
+    with pytest.raises(polyev.PolyevError, match=message):
+        polyev.fit(polyev.dataset(*noisy("plain")), **options)
+
+
+@pytest.mark.parametrize(("noise", "power"), [("1/x", 0.5), ("1/x2", 1)])
+def test_prescribed_weights_are_weighted_least_squares(noise, power):
+    x = np.geomspace(1, 100, 9)
+    row = polyev.loglik(polyev.dataset(x, curved(x)), noise=noise, max_degree=2).degrees[2]
+    beta, covariance = np.polyfit(x, curved(x), 2, w=x**-power, cov=True)
+    np.testing.assert_allclose(row.coefficients, beta[::-1])
+    np.testing.assert_allclose(row.standard_errors, np.sqrt(np.diag(covariance))[::-1])
+
+
+def test_replicates_listed_by_size_are_no_pattern():
+    for seed in range(20):
+        x, y, _ = noisy("replicates", seed=seed)
+        assert "poor_fit" not in codes(polyev.evidence(polyev.dataset(x, y[np.lexsort((y, x))])))

@@ -1,0 +1,81 @@
+"""Exported curves are run, and give what the fit predicts."""
+
+import ctypes
+import math
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from conftest import DATA
+
+import polyev
+
+FITS = {
+    "sensor": ("sensor.csv", {"degree": 8}),
+    "flat": ("calibration.csv", {"degree": 0}),
+    "origin": ("calibration.csv", {"degree": 2, "origin": True}),
+    "logs": ("stars.csv", {"degree": 2, "log_x": True, "log_y": True}),
+}
+
+
+def fitted(name):
+    file, options = FITS[name]
+    fit = polyev.fit(polyev.load(DATA / file), noise="plain", **options)
+    return fit, fit.data.x, fit.predict(fit.data.x).mean
+
+
+def excel(formula, a1):
+    return eval(formula[1:].replace("^", "**"), {"A1": a1, "LOG10": math.log10})
+
+
+@pytest.mark.parametrize("name", FITS)
+def test_python_and_excel(name):
+    (fit, x, expected), scope = fitted(name), {}
+    exec(polyev.export(fit, "python"), scope)
+    formula, slack = polyev.export(fit, "excel"), 1e-12 * np.abs(expected).max()
+    np.testing.assert_allclose([scope["curve"](value) for value in x], expected, atol=slack)
+    np.testing.assert_allclose([excel(formula, value) for value in x], expected, atol=slack)
+
+
+def test_it_holds_in_single_precision_where_plain_powers_do_not():
+    x = np.linspace(1000, 1500, 60)
+    fit, scope = polyev.fit(polyev.dataset(x, np.sin(x / 90)), degree=9, noise="plain"), {}
+    exec(polyev.export(fit, "python"), scope)
+    found = scope["curve"](x.astype(np.float32))
+    powers = polyev.evidence(fit).fit.coefficients[::-1].astype(np.float32)
+    assert found.dtype == np.float32
+    assert np.abs(found - fit.predict(x).mean).max() < 3e-6
+    assert np.abs(np.polyval(powers, x.astype(np.float32)) - fit.predict(x).mean).max() > 0.1
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+@pytest.mark.parametrize("name", FITS)
+def test_c(folder, name):
+    fit, x, expected = fitted(name)
+    (folder / "curve.c").write_text(polyev.export(fit, "c"))
+    command = "cc -std=c89 -Wall -Werror -shared -fPIC curve.c -o curve.so -lm"
+    subprocess.run(command.split(), check=True)
+    curve = ctypes.CDLL(str(folder / "curve.so")).curve
+    curve.argtypes, curve.restype = [ctypes.c_double], ctypes.c_double
+    np.testing.assert_allclose(list(map(curve, x)), expected, atol=1e-12 * np.abs(expected).max())
+
+
+def test_excel_reads_a_date():
+    fit = polyev.fit(polyev.load(DATA / "trend.csv"), degree=2, noise="plain")
+    # 1 January 2000 is day 36,526 in Excel.
+    assert excel(polyev.export(fit, "excel"), 36_526) == pytest.approx(fit.predict("2000").mean[0])
+
+
+def test_names_cannot_leave_their_comment():
+    data = polyev.dataset(range(5), [1, 3, 2, 5, 4], names=("a */ exit(1); /*", "b\nexit(1)"))
+    fit = polyev.fit(data, degree=1)
+    assert "exit" not in re.sub(r"/\*.*?\*/", "", polyev.export(fit, "c"))
+    assert "exit" not in re.sub("#.*", "", polyev.export(fit, "python"))
+
+
+def test_the_command_prints_the_code_and_nothing_else(run, folder):
+    done = run("evidence", DATA / "sensor.csv", "--degree", 5, "--export", "c")
+    assert done.stdout == polyev.export(polyev.fit(polyev.load(DATA / "sensor.csv"), degree=5), "c")
+    assert not list(folder.iterdir())
