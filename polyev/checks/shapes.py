@@ -22,6 +22,8 @@ LOG_MARGIN = 4.0
 PAID_FOR_CURVE = 3.0
 # Whitened residuals are smooth if their sums over a 20th of the rows vary this many times too much.
 WINDOWS, SMOOTH = 20, 2.2
+# So is drift that a higher degree follows closely enough to divide the sum of squares by this.
+FOLLOWED = 30
 
 
 def find_shapes(fit: Fit, check: FitCheck) -> list[Notice]:
@@ -110,4 +112,5 @@ def _curve_or_noise(fit: Fit, sample: Sample, check: FitCheck) -> list[Notice]:
         width, totals = len(check.residuals) // WINDOWS + 2, np.cumsum(check.residuals)
         sums = totals[width:] - totals[:-width]
         smooth = bool(np.mean(sums**2) > SMOOTH * width * np.mean(check.residuals**2))
+        smooth |= bool(sample.fit.rss[degree[0]] > FOLLOWED * sample.fit.rss[sample.degree])
     return [Notice("curve_or_noise")] if paid or smooth else []

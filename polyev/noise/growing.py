@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from polyev.base.arrays import Floats
+from polyev.base.arrays import Floats, Integers
 from polyev.noise.base import (
     Covariance,
     Findings,
@@ -40,7 +40,8 @@ RAMPS = np.array(
 )
 # The signal is another shape than x only if the two are correlated less than this.
 UNLIKE_X = 0.95
-SIGNAL_DEGREE = 6
+# The signal is taken from a low degree, or the noise could trace a shape that the curve leaves out.
+SIGNAL_DEGREE = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +118,10 @@ class Signal(Ramp):
     def shape(self, x: Floats) -> Floats:
         inside = np.clip(x, self.basis.low, self.basis.high)
         return super().shape(self.basis.evaluate(self.curve, inside))
+
+    def log_degree_weights(self, sample: Sample, degrees: Integers) -> Floats:
+        """The noise cannot follow a bend that the curve does not have."""
+        return np.where(degrees >= 2, 0, -np.inf)
 
     def describe(self, found: Findings) -> str:
         sd = found.sd(np.linspace(found.ends[0], found.ends[1], 101))

@@ -53,13 +53,15 @@ class Serial(NoiseKind):
         if len(levels) < MIN_LEVELS:
             return []
         gaps = np.sort(levels[1:] - levels[:-1])
-        step, longest = gaps[len(gaps) // 2], LONGEST * (levels[-1] - levels[0])
+        # The widest gap is left out of the range, since nothing shows a drift across it.
+        step, span = gaps[len(gaps) // 2], gaps[:-1].sum()
+        longest = LONGEST * span
         count = min(2 + int(math.log(longest / step, LENGTH_STEP) + 1e-6), MAX_LENGTHS)
         lengths = step * (longest / step) ** np.linspace(0, 1, count)
         share, length = np.repeat(list(SHARES), count), np.tile(lengths, len(SHARES))
         single = len(levels) >= 0.95 * len(sample.x)
         series = single and np.mean(np.abs(gaps / step - 1) < 0.15) > 0.7
-        fast = length <= SLOW * (levels[-1] - levels[0])
+        fast = length <= SLOW * span
         kept = series | fast | (single & (share >= MOSTLY_DRIFT))
         weight = SERIES_WEIGHT if series else OTHER_WEIGHT
         log_weight = shared_out(weight, np.repeat(list(SHARES.values()), count))[kept]

@@ -9,6 +9,7 @@ standard deviations can be in one set.
 import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -24,6 +25,8 @@ RATE = 15
 SMALLEST, EXPONENT = 3.0, 0.4
 # Strays with a smaller factor are the tail of sound noise, and so widen a new reading's spread.
 MILD = 7.0
+# Those with a factor under this are too slight to be called wrong.
+NAMED = 3.7
 # Deletion starts from each degree up to this one, and from the one that plain noise picks.
 LOW_DEGREE = 3
 # Among more rows than this, a degree is passed over if its sum of squares is this many times the
@@ -81,9 +84,11 @@ class Strays(NoiseKind):
         return replace(covariance, own=covariance.own + extra)
 
     def new_reading(self, covariance: Covariance, x: Floats) -> Covariance:
-        mild = self.factors[0, self.stray_rows]
-        excess = (mild[mild < MILD] ** 2 - 1).sum() / self.factors.size
-        return replace(covariance, own=covariance.own * (1 + excess))
+        return replace(covariance, own=covariance.own * self._widening)
+
+    @cached_property
+    def _widening(self) -> float:
+        return 1 + float((self.factors[self.factors < MILD] ** 2 - 1).sum()) / self.factors.size
 
     def log_degree_weights(self, sample: Sample, degrees: Integers) -> Floats:
         sound = np.count_nonzero(self.factors == 1, axis=1)
@@ -91,7 +96,7 @@ class Strays(NoiseKind):
 
     @property
     def stray_rows(self) -> Integers:
-        return np.flatnonzero(self.factors[0] > 1)
+        return np.flatnonzero(self.factors[0] >= NAMED)
 
     def identities(self) -> list[Hashable]:
         return [row.tobytes() for row in self.factors > 1]
@@ -99,7 +104,7 @@ class Strays(NoiseKind):
     def describe(self, found: Findings) -> str:
         places, count = found.strays
         if not count:
-            return "A reading or two may be wrong, though none stands out."
+            return "A few readings lie far out, though none is plainly wrong."
         verbs = "looks wrong and counts" if count == 1 else "look wrong and count"
         return f"{places[0].upper()}{places[1:]} {verbs} for little."
 

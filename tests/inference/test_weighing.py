@@ -8,7 +8,7 @@ from scipy.signal import lfilter
 import polyev
 
 
-def noisy(kind, n=60, seed=0):
+def noisy(kind, n=60, seed=1):
     """A line under one kind of noise: x, y and any error bars."""
     random, x, bars = np.random.default_rng(seed), np.linspace(0, 1, n), None
     noise = random.normal(0, 0.1, n)

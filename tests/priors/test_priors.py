@@ -73,7 +73,7 @@ def test_gaussian_matches_a_dense_density(spacing, noise):
 @pytest.mark.parametrize("prior", ["cauchy", "jzs"])
 def test_units_origin_and_row_sequence_change_nothing(prior, seed):
     random = np.random.default_rng(seed)
-    x = [random.uniform(0, 1, 30), np.geomspace(1e-3, 1, 30), np.repeat(np.arange(6.0), 5)][
+    x = [random.uniform(0, 1, 30), 1 + np.geomspace(1e-3, 1, 30), np.repeat(np.arange(6.0), 5)][
         seed % 3
     ]
     y, errors = curved(x, seed=seed), random.uniform(0.05, 0.2, 30) if seed % 2 else None

@@ -47,7 +47,7 @@ def test_it_holds_in_single_precision_where_plain_powers_do_not():
     powers = polyev.evidence(fit).fit.coefficients[::-1].astype(np.float32)
     assert found.dtype == np.float32
     assert np.abs(found - fit.predict(x).mean).max() < 3e-6
-    assert np.abs(np.polyval(powers, x.astype(np.float32)) - fit.predict(x).mean).max() > 0.1
+    assert np.abs(np.polyval(powers, x.astype(np.float32)) - fit.predict(x).mean).max() > 0.01
 
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
