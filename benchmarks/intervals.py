@@ -5,7 +5,7 @@ from shapes import SHAPES, trials
 
 import polyev
 
-TRIALS = 1000
+TRIALS = 400
 SIZES = (8, 20, 100)
 METHODS = ("plug-in", "best degree", "average", "true degree")
 
@@ -14,13 +14,11 @@ def hits(x, y, curve, random):
     """Whether each method holds a reading inside the data, and one a tenth of their width past."""
     data, at = polyev.dataset(x, y), np.array([random.uniform(-1, 1), 1.2])
     new = curve(at) + random.normal(size=2)
-    average = polyev.predictive(data, at=at, draws=0)
-    best, true = (
-        polyev.predictive(data, degree=degree, at=at, draws=0).points
-        for degree in (average.plugin_degree, curve.degree())
-    )
+    average = polyev.fit(data)
+    best = polyev.predictive(average, degree=average.best_degree, at=at, draws=0).points
+    true = polyev.fit(data, degree=curve.degree(), noise="plain").predict(at)
     plugin = np.abs(new - best.plugin_mean) < 1.96 * best.plugin_sd
-    return [plugin, *((p.lower < new) & (new < p.upper) for p in (best, average.points, true))]
+    return [plugin, *((p.lower < new) & (new < p.upper) for p in (best, average.predict(at), true))]
 
 
 if __name__ == "__main__":

@@ -3,14 +3,20 @@
 import doctest
 import re
 import shlex
+import sys
+import types
 
+import numpy as np
 import pytest
 from conftest import DATA, ROOT
 
 import polyev
 from polyev.cli.commands import polyev as program
+from polyev.noise import KINDS
+from polyev.views.inputs import INPUT_WARNINGS
+from polyev.views.warnings import SENTENCES
 
-PAGES = {path.name: path for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+PAGES = {path.name: path for path in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]}
 TEXT = {name: path.read_text("utf-8") for name, path in PAGES.items()}
 SESSIONS = sorted(
     session
@@ -57,8 +63,7 @@ def test_every_option_is_documented():
 
 
 def test_every_warning_code_is_documented():
-    source = "".join(path.read_text("utf-8") for path in (ROOT / "polyev").rglob("*.py"))
-    raised = set(re.findall(r'Notice\(\s*"(\w+)"', source)) | {"noise_too_small", "noise_too_large"}
+    raised = set(SENTENCES) | set(INPUT_WARNINGS)
     table = TEXT["commands.md"].partition("## Warning codes")[2].partition("##")[0]
     assert raised == set(re.findall(r"`(\w+)`", table))
 
@@ -70,15 +75,55 @@ def keys(value):
 
 
 def test_every_json_key_is_documented(exercise):
-    results = polyev.report(exercise, n_draws=9), polyev.predictive(exercise, degree=2, invert=50)
-    found = keys([polyev.to_dict(result) for result in results])
+    results = [
+        polyev.report(exercise, n_draws=9),
+        polyev.predictive(exercise, degree=2, invert=50),
+        polyev.calibrate(polyev.load(DATA / "standards.csv"), [900]),
+        polyev.predictive(polyev.load(DATA / "trend.csv"), at="2030"),
+    ]
+    found = keys([polyev.to_dict(result) for result in results]) - set(KINDS)
     assert found - set(re.findall(r"`(\w+)`", TEXT["commands.md"])) == set()
 
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([^)#]+)", TEXT[page])
-    assert [link for link in targets if not (PAGES[page].parent / link).exists()] == []
+    for link, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", TEXT[page]):
+        target = PAGES[page].parent / (link or page)
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", TEXT[target.name], re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize(
+    "command", re.findall(r"`polyev (\w+ data/[^`]*)`", "".join(TEXT.values()))
+)
+@pytest.mark.usefixtures("beside_the_data")
+def test_a_command_in_a_table_runs(run, command):
+    assert run(*shlex.split(command)).exit_code == 0
+
+
+def test_the_readmes_headline_figures_are_the_measured_ones():
+    headlines = TEXT["README.md"].partition("## How good it is")[2].partition("##")[0]
+    figures = re.findall(r"\*\*(.+?)\*\*", headlines)
+    assert len(figures) > 5
+    assert sorted(figures) == sorted(re.findall(r"\*\*(.+?)\*\*", TEXT["performance.md"]))
+
+
+def test_the_readme_is_right_about_plain_noise():
+    degree = polyev.fit(polyev.load(DATA / "messy.csv"), noise="plain").best_degree
+    assert f"picks degree {degree} here" in TEXT["README.md"]
+
+
+def test_the_example_kind_of_noise_is_found_once_it_is_registered(monkeypatch):
+    module = types.ModuleType("polyev.noise.middle")
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    exec(re.search(r"```python\n(.*?)```", TEXT["code.md"], re.S)[1], vars(module))
+    monkeypatch.setitem(KINDS, "middle", "middle.Middle")
+    x = np.linspace(0, 1, 80)
+    y = x + np.random.default_rng(1).normal(0, np.where(abs(x - 0.5) < 0.25, 0.1, 0.01))
+    noise = polyev.fit(polyev.dataset(x, y)).noise
+    assert noise.description == "Noise is 10 times as large in the middle of x."
 
 
 def test_shell_completion(spawn):

@@ -54,6 +54,7 @@ def _residuals(fit: Fit, check: FitCheck) -> list[Notice]:
             "degree": check.degree,
             "durbin_watson": check.durbin_watson if check.structured else None,
             "chi2_per_dof": check.chi2_per_dof if misfit else None,
+            "degree_limited": fit.degree is not None or check.degree == fit.options.max_degree,
         }
         found.append(Notice("poor_fit", facts))
     # Where strays were weighed, a far point has been allowed for as much as it deserves.

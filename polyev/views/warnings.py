@@ -77,10 +77,10 @@ def _poor_fit(facts: Facts, fit: Fit) -> str:
         signs.append(f"its residuals follow a pattern (Durbin-Watson {facts['durbin_watson']:.2f})")
     if facts["chi2_per_dof"] is not None:
         signs.append(f"chi2/dof is {facts['chi2_per_dof']:.3g}")
-    if not fit.model.kinds and not fit.model.absolute:
-        remedy = "Give --noise auto to allow for drift and wrong error bars."
-    elif fit.degree is not None or fit.best_degree == fit.options.max_degree:
+    if facts["degree_limited"]:
         remedy = "Allow a higher degree, or fit a shorter stretch with --x-range."
+    elif not fit.model.kinds and not fit.model.absolute:
+        remedy = "Give --noise auto to allow for drift and wrong error bars."
     elif fit.model.kinds:
         remedy = "If there is a cycle, average over it; else fit a shorter stretch with --x-range."
     else:
