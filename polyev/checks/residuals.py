@@ -1,7 +1,8 @@
 """The check of one least-squares fit: its scatter, any leftover structure and any odd points."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -33,8 +34,8 @@ class FitCheck:
     durbin_watson, structure_tail
         The statistic of the residuals sorted by x, and the chance of one so low from noise alone.
         None if the fit is exact or has too few degrees of freedom.
-    outliers, dominating
-        Row indices, the most extreme first.
+    suspects
+        The rows that could be worth naming, and their orthonormal design.
     """
 
     degree: int
@@ -46,8 +47,25 @@ class FitCheck:
     misfit: bool
     durbin_watson: float | None
     structure_tail: float | None
-    outliers: Integers
-    dominating: Integers
+    factorisation: Factorisation = field(repr=False)
+    suspects: tuple[Integers, Floats] = field(repr=False)
+
+    @property
+    def outliers(self) -> Integers:
+        """The rows that lie far off the curve, the most extreme first."""
+        return self._named[0]
+
+    @property
+    def dominating(self) -> Integers:
+        """The rows that decide the curve, the most extreme first."""
+        return self._named[1]
+
+    @cached_property
+    def _named(self) -> tuple[Integers, Integers]:
+        rows, q = self.suspects
+        if self.exact or self.dof < 2 or not self.scatter:
+            return rows[:0], rows[:0]
+        return name_points(self.factorisation, self.degree, rows, self.residuals[rows], q)
 
     @property
     def structured(self) -> bool:
@@ -73,18 +91,12 @@ def check_fit(fit: Factorisation, degree: int) -> FitCheck:
         )
         return chosen + rows.start, q[:, chosen]
 
-    rows, q = map(
-        np.hstack,
-        zip(*map_blocks(keep, n, "Checking the fit", fit.whitening.block_rows), strict=True),
-    )
-    # One tiny error bar can raise the floor of the weighted sum above every other residual.
-    exact = fit.is_rounding(rss) and bool(
-        np.abs(residuals / fit.whitening.weights_of(slice(None))).max()
-        <= 1e-9 * np.abs(fit.y).max()
-    )
-    outliers = dominating = rows[:0]
-    if not exact and dof >= 2 and rss:
-        outliers, dominating = name_points(fit, degree, rows, residuals[rows], q)
+    blocks = list(map_blocks(keep, n, "Checking the fit", fit.whitening.block_rows))
+    rows, q = map(np.hstack, zip(*blocks, strict=True))
+    exact = fit.is_rounding(rss)
+    if exact:  # one tiny error bar can raise the floor of the sum above every other residual
+        largest = np.abs(residuals / fit.whitening.weights_of(slice(None))).max()
+        exact = bool(largest <= 1e-9 * np.abs(fit.y).max())
     statistic = tail = None
     if not exact and dof >= MIN_DOF:
         sequence = np.flatnonzero(tested[rows])
@@ -103,8 +115,8 @@ def check_fit(fit: Factorisation, degree: int) -> FitCheck:
         misfit=chi2 is not None and chi2_is_large(chi2, dof),
         durbin_watson=statistic,
         structure_tail=tail,
-        outliers=outliers,
-        dominating=dominating,
+        factorisation=fit,
+        suspects=(rows, q),
     )
 
 

@@ -58,9 +58,8 @@ def _residuals(fit: Fit, check: FitCheck) -> list[Notice]:
         }
         found.append(Notice("poor_fit", facts))
     # Where strays were weighed, a far point has been allowed for as much as it deserves.
-    if len(check.outliers) and not any(
-        load_kind(name).stage == Stage.ROWS for name in fit.model.kinds
-    ):
+    strays_weighed = any(load_kind(name).stage == Stage.ROWS for name in fit.model.kinds)
+    if not strays_weighed and len(check.outliers):
         rows = fit.best.regression.dataset_rows(check.outliers)
         found.append(
             Notice("outliers", {"degree": check.degree, "lines": source.lines(rows).tolist()})

@@ -55,7 +55,9 @@ def noise_found(weights: Weights, points: Dataset, x_scale: Scale, y_scale: Scal
         return scale * np.sqrt(np.broadcast_to(setting.reading_variance(x), x.shape))
 
     def size(sd: float) -> str:
-        return f"{100 * LN10 * sd:.2g}%" if y_scale.log else f"{float(f'{sd:.3g}'):g}"
+        if not y_scale.log:
+            return f"{float(f'{sd:.3g}'):g}"
+        return f"{100 * LN10 * sd:.2g}%" if sd < 0.1 else f"{sd:.2g} in log10"
 
     found = Findings(
         x_name=x_scale.label(source.x),

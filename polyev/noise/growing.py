@@ -69,7 +69,8 @@ class Growing(NoiseKind):
         if (degree := min(sample.degree, SIGNAL_DEGREE)) > 1:
             curve = fit.curve(degree)
             signal = fit.basis.evaluate(curve, x)
-            if abs(np.corrcoef(x - middle, signal - signal[0])[0, 1]) < UNLIKE_X:
+            along, bend = x - x.mean(), signal - signal.mean()
+            if abs(along @ bend) < UNLIKE_X * np.sqrt(along @ along) * np.sqrt(bend @ bend):
                 weights, ends = shared_out(SIGNAL_WEIGHT, shares), (signal.min(), signal.max())
                 found.append(Signal(weights, power, middle, floor, rising, ends, fit.basis, curve))
         if is_dilution_series(levels):
