@@ -17,6 +17,8 @@ from polyev.numerics.tails import UNUSUAL, chi2_is_large, normal_tail
 STRUCTURE_ROWS = 20_000
 # With fewer degrees of freedom the residuals cannot show a pattern.
 MIN_DOF = 4
+# Correlation is weighed on a coarse grid, so a long series always keeps a slight pattern.
+SLIGHT_PATTERN = 1.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +71,10 @@ class FitCheck:
 
     @property
     def structured(self) -> bool:
-        return self.structure_tail is not None and self.structure_tail < UNUSUAL
+        if self.structure_tail is None or self.durbin_watson is None:
+            return False
+        slight = self.factorisation.whitening.correlated and self.durbin_watson > SLIGHT_PATTERN
+        return self.structure_tail < UNUSUAL and not slight
 
 
 def check_fit(fit: Factorisation, degree: int) -> FitCheck:

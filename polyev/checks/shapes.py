@@ -28,8 +28,8 @@ FOLLOWED = 30
 
 def find_shapes(fit: Fit, check: FitCheck) -> list[Notice]:
     """The first of these shapes that the data have, if any."""
-    sample, correlated = fit.weights.sample, fit.best.regression.factorisation.whitening.correlated
-    if sample is None or (fit.best_degree < 2 and not correlated) or fit.model.origin:
+    sample, is_plain = fit.weights.sample, not fit.best.regression.setting.kinds
+    if sample is None or (fit.best_degree < 2 and is_plain) or fit.model.origin:
         return []
     return (
         _step(fit, sample) or _straight_in_logs(fit, sample) or _curve_or_noise(fit, sample, check)
@@ -82,7 +82,7 @@ def _noise_gain(fit: Fit, sample: Sample) -> float:
 
 def _straight_in_logs(fit: Fit, sample: Sample) -> list[Notice]:
     x, y, n, plain = sample.x, sample.fit.y, len(sample.x), sample.fit
-    if fit.x_scale.log or fit.y_scale.log or fit.best_degree < 2 or n < 6:
+    if fit.x_scale.log or fit.y_scale.log or max(fit.best_degree, sample.degree) < 2 or n < 6:
         return []
     options = {}
     for log_x, log_y in ((False, True), (True, False), (True, True)):

@@ -5,14 +5,13 @@ minimum that is weighted least squares of y − f′(ξ)·(x − ξ) on ξ, with
 So each degree becomes an ordinary regression, with points and weights of its own.
 """
 
-import math
 from dataclasses import replace
 
 import numpy as np
 
 from polyev.base.arrays import Floats
 from polyev.inference import degrees as ranges
-from polyev.inference.candidates import Regression, Weights
+from polyev.inference.candidates import Regression, Weights, probabilities
 from polyev.inference.model import Model
 from polyev.inference.search import log_parsimony
 from polyev.inference.weighing import weigh
@@ -26,6 +25,8 @@ MAX_STEPS, SETTLED = 200, 1e-13
 # An unknown σy is weighed on this grid, in units of the scatter that ignoring errors in x gives.
 LEVELS = np.geomspace(0.03, 8, 57)
 LEVEL_ROWS = 2048
+# The curve depends on σy and on the strays, and they on it, so each is found this many times.
+PASSES = 3
 
 
 def weigh_with_errors_in_x(
@@ -38,33 +39,43 @@ def weigh_with_errors_in_x(
     weights = _weigh_degrees(ordinary, x_sigma, asked)
     if not model.kinds:
         return weights
-    degree, inflation = _plausible_degree(weights), np.ones(len(x))
-    for _ in range(3):
-        linear = _solve(ordinary, x_sigma, degree, inflation)[0]
-        noisy = weigh(linear.x, linear.y, linear.setting.parts[0], model, asked)  # type: ignore[arg-type]
+    # Every ξ is distinct, so the range of degrees stays the one that x itself allows.
+    same_degrees, degree = ranges.Asked(weights.degrees), _plausible_degree(weights)
+    inflation = np.ones(len(x))
+    for _ in range(PASSES):
+        level = _level(ordinary, x_sigma, degree, inflation)
+        linear = _linearised(ordinary, x_sigma / level, degree, inflation)
+        noisy = weigh(linear.x, linear.y, _base(linear), model, same_degrees)
         leading = noisy.leading
         if len(noisy.regressions) == 1 and not leading.setting.kinds:
             return replace(weights, kind_probabilities=noisy.kind_probabilities)
         # The next curve is found without the strays' pull.
         degree, inflation = noisy.best_degree, np.ones(len(x))
         inflation[leading.dataset_rows(leading.setting.stray_rows)] = 1e6
-    return noisy
+    return replace(noisy, ceiling=weights.ceiling)
 
 
 def _weigh_degrees(ordinary: Regression, x_sigma: Floats, asked: ranges.Asked) -> Weights:
+    """Each term is tested by its fall in χ². An unknown σy is the higher degree's for both."""
     fit, model, prior = ordinary.factorisation, ordinary.model, ordinary.prior
     assert isinstance(prior, ScaleFreePrior)
     asked.check(fit, model)
     ceiling = ranges.default_ceiling(fit, fit.sigma)
     degrees = asked.degrees or ranges.default_degrees(fit, ceiling, model)
-    regressions, scores = [], []
+    regressions: list[Regression] = []
+    sums, ones = [float(fit.floored_rss[0])], np.ones(len(x_sigma))
     for degree in range(degrees[-1] + 1):
-        regression, score = _solve(ordinary, x_sigma, degree, np.ones(len(x_sigma)))
-        regressions.append(regression)
-        scores.append(score)
-        values = np.array(scores)
-        if fit.sigma is not None:  # the fall in χ² from one degree to the next
-            values = prior.relative_evidence(np.minimum.accumulate(values), fit.sigma)
+        relative = x_sigma / _level(ordinary, x_sigma, degree, ones)
+        regressions.append(_linearised(ordinary, relative, degree, ones))
+        if degree:
+            before = sums[-1]
+            if fit.sigma is None:
+                lower = _linearised(ordinary, relative, degree - 1, ones)
+                before = lower.factorisation.floored_rss[degree - 1]
+            sums.append(
+                sums[-1] * min(regressions[-1].factorisation.floored_rss[degree] / before, 1)
+            )
+        values = prior.relative_evidence(np.array(sums), fit.sigma)
         past_best = degree - int(values.argmax())
         if not asked.degrees and degree >= ranges.USUAL_TOP and past_best >= ranges.BEYOND_BEST:
             break
@@ -76,29 +87,34 @@ def _weigh_degrees(ordinary: Regression, x_sigma: Floats, asked: ranges.Asked) -
 
 def _plausible_degree(weights: Weights) -> int:
     """The degree to linearise about. It must not rest on error bars that may be wrong."""
-    scores = []
-    for regression in weights.regressions:
-        fit, degree = regression.factorisation, regression.top
-        bic = fit.n_points * math.log(fit.floored_rss[degree]) + degree * math.log(fit.n_points)
-        scores.append(-bic / 2 if fit.dof(degree) >= 2 else -math.inf)
-    return weights.degrees[np.argmax(scores + log_parsimony(weights.degrees, fit.n_points))]
+    fit = weights.regressions[0].factorisation
+    if fit.sigma is None:
+        scores = weights.log_evidence
+    else:  # BIC, with the scale left free
+        rss = np.array([r.factorisation.floored_rss[r.top] for r in weights.regressions])
+        scores = (
+            -(fit.n_points * np.log(rss) + np.log(fit.n_points) * np.array(weights.degrees)) / 2
+        )
+    usable = [fit.dof(degree) >= 2 for degree in weights.degrees]
+    scores = scores + log_parsimony(weights.degrees, fit.n_points)
+    return weights.degrees[np.argmax(np.where(usable, scores, -np.inf))]
 
 
-def _solve(
+def _base(regression: Regression) -> Plain:
+    (base,) = regression.setting.parts
+    assert isinstance(base, Plain)
+    return base
+
+
+def _linearised(
     ordinary: Regression, x_sigma: Floats, degree: int, inflation: Floats
-) -> tuple[Regression, float]:
-    """One degree's regression; with its sum of squares, or its log evidence if σy is unknown."""
+) -> Regression:
+    """One degree's regression about its minimum of χ². `x_sigma` is over the level of σy."""
     fit = ordinary.factorisation
-    level, score = fit.scale(degree), 0.0
-    for _ in range(1 if fit.sigma is not None else 3):
-        true_x, slopes = _closest_points(fit, (x_sigma / level) ** 2, degree, inflation)
-        base = replace(ordinary.setting.parts[0], from_x=(slopes * x_sigma / level) ** 2)  # type: ignore[call-arg]
-        y = fit.y - slopes * (fit.x - true_x)
-        regression = Regression(true_x, y, ordinary.model, Setting((base,)), degree, only_top=True)
-        if fit.sigma is not None:
-            return regression, float(regression.factorisation.floored_rss[degree])
-        level, score = _weigh_levels(regression, fit, (slopes * x_sigma) ** 2)
-    return regression, score
+    true_x, slopes = _closest_points(fit, x_sigma**2, degree, inflation)
+    setting = Setting((replace(_base(ordinary), from_x=(slopes * x_sigma) ** 2),))
+    y = fit.y - slopes * (fit.x - true_x)
+    return Regression(true_x, y, ordinary.model, setting, degree, only_top=True)
 
 
 def _closest_points(
@@ -133,16 +149,24 @@ def _closest_points(
     return true_x, curve @ basis.slopes(true_x, degree)
 
 
-def _weigh_levels(
-    regression: Regression, ordinary: Factorisation, from_x: Floats
-) -> tuple[float, float]:
-    """The most probable σy of the grid, and the degree's log evidence summed over the grid."""
-    degree, prior, fit = regression.top, regression.prior, regression.factorisation
+def _level(ordinary: Regression, x_sigma: Floats, degree: int, inflation: Floats) -> float:
+    """σy as stated, or else its posterior mean on a grid, under a flat prior.
+
+    The most probable level would often be 0, where the errors in x could explain all the scatter.
+    """
+    fit, prior = ordinary.factorisation, ordinary.prior
     assert isinstance(prior, ScaleFreePrior)
-    shape = np.asarray(ordinary.whitening.weights_of(slice(None))) ** -2.0
-    levels, values = LEVELS * ordinary.scale(degree), []
-    for some in np.array_split(levels, 1 + min(fit.n_points // LEVEL_ROWS, len(levels) - 1)):
-        sums = fit.sums_under(Whitening((batch(some) ** 2 * shape + from_x) ** -0.5), degree)
-        values.append(prior.comparable_evidence(*sums, 1.0)[:, degree])
-    evidence = np.concatenate(values)
-    return float(levels[evidence.argmax()]), float(np.logaddexp.reduce(evidence))
+    level = max(fit.scale(degree), 1e-100 * float(x_sigma.max()))
+    if fit.sigma is not None or not degree:
+        return level
+    levels, shape = LEVELS * level, inflation / fit.whitening.weights_of(slice(None)) ** 2
+    batches = np.array_split(levels, 1 + min(fit.n_points // LEVEL_ROWS, len(levels) - 1))
+    for _ in range(PASSES - 1):
+        linear = _linearised(ordinary, x_sigma / level, degree, inflation)
+        from_x, values = np.asarray(_base(linear).from_x) * level**2, []
+        for some in batches:
+            whitening = Whitening((batch(some) ** 2 * shape + from_x) ** -0.5)
+            sums = linear.factorisation.sums_under(whitening, degree)
+            values.append(prior.comparable_evidence(*sums, 1.0)[:, degree])
+        level = float(probabilities(np.concatenate(values) + np.log(LEVELS)) @ levels)
+    return level

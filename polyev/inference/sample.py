@@ -7,8 +7,9 @@ from polyev.base.blocks import map_blocks
 
 SAMPLE_ROWS = 2048
 # The sample holds runs of neighbours, which show short correlations, and rows spread evenly
-# between them, which show the curve and long correlations. A run lies at each end.
-RUNS, RUN_LENGTH, SPREAD = 16, 80, 768
+# between them, which show the curve and long correlations. A run lies at each end. Even
+# the spread rows come a few together, so that replicates still show.
+RUNS, RUN_LENGTH, SPREAD, TOGETHER = 16, 80, 256, 3
 BINS = 2**20
 
 
@@ -17,8 +18,10 @@ def sample_rows(x: Floats, y: Floats) -> Integers:
     if len(x) <= SAMPLE_ROWS:
         return sorted_by_x(x, y)
     starts = np.linspace(0, len(x) - RUN_LENGTH, RUNS).astype(np.int64)
-    spread = np.linspace(0, len(x) - 1, SPREAD).astype(np.int64)
-    ranks = np.union1d(starts[:, None] + np.arange(RUN_LENGTH), spread)
+    spread = np.linspace(0, len(x) - TOGETHER, SPREAD).astype(np.int64)
+    ranks = np.union1d(
+        starts[:, None] + np.arange(RUN_LENGTH), spread[:, None] + np.arange(TOGETHER)
+    )
 
     # Sorting every row would cost more than the fit. So x is binned, and only the bins that hold
     # one of those ranks are sorted.

@@ -116,7 +116,7 @@ class Search:
             total = shares[rows].sum()
             if total > WORTH_REFINING or (len(kinds) == 1 and total > shares[0]):
                 leaders.append(self.trials[rows[shares[rows].argmax()]].setting)
-        return leaders
+        return [setting for setting in leaders if all(part.combines for part in setting.parts)]
 
     def _vary(self, setting: Setting, kind: type[NoiseKind], required: bool) -> None:
         others = setting.without(kind.stage)

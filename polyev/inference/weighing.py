@@ -1,5 +1,6 @@
 """Weighs the noise together with the degree."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,6 +16,7 @@ from polyev.inference.search import Search, log_parsimony
 from polyev.noise import load_kind
 from polyev.noise.base import Sample, Setting
 from polyev.noise.plain import Plain
+from polyev.numerics.factorisation import Factorisation
 from polyev.priors.bayes_factors import ScaleFreePrior
 
 # A setting is dropped if it has under this share of every degree's evidence.
@@ -38,8 +40,10 @@ def weigh(x: Floats, y: Floats, base: Plain, model: Model, asked: ranges.Asked) 
     if whole:
         asked.check(sampled.factorisation, model)
     search = _search(sampled, asked)
-    if search is None:
+    if search is None and whole:
         return weigh_one(plain, asked)
+    if search is None:  # the sample fits exactly, but a row outside it may not
+        return _on_all_rows(plain, base, weigh_one(sampled, ranges.Asked()), asked)
 
     shares = search.shares()
     kinds = {name: [name in trial.kinds for trial in search.trials] for name in model.kinds}
@@ -85,7 +89,7 @@ def _search(sampled: Regression, asked: ranges.Asked) -> Search | None:
     usual = min(most, max(ranges.USUAL_TOP, best + ranges.BEYOND_BEST))
     while True:
         top = max(usual, min(asked.top, fit.supported))
-        sample = Sample(fit, best, known=fit.sigma is not None)
+        sample = Sample(fit, best, chain[best] - chain[: best + 1], known=fit.sigma is not None)
         search = Search(sample, sampled.setting.parts[0], prior, top, slice(lowest, usual + 1))
         search.run([load_kind(name) for name in model.kinds], model.assumed)
         # Strays can hide a wavy curve from plain noise, and so from the first choice of range.
@@ -123,11 +127,12 @@ def _on_all_rows(plain: Regression, base: Plain, chosen: Weights, asked: ranges.
     if leading.factorisation.whitening.correlated and (x[1:] <= x[:-1]).any():
         rows = sorted_by_x(x, y)
         x, y, base = x[rows], y[rows], base.take(rows)
-    setting = Setting((base,))
+    setting, residuals = Setting((base,)), _residuals(x, y, leading.factorisation, degree)
     for kind in sorted(map(load_kind, model.kinds), key=lambda kind: kind.stage):
         own = next((part for part in leading.setting.parts if isinstance(part, kind)), None)
-        part = kind.on_all_rows(own, lambda s=setting: _spikes(x, y, s, leading, degree))  # type: ignore[misc]
+        part = kind.on_all_rows(own, setting, x, residuals)
         setting = setting if part is None else setting.including(part)
+    del residuals
     if not setting.kinds:
         return weigh_one(plain, asked)
     regression = Regression(x, y, model, setting, plain.top, rows)
@@ -140,22 +145,17 @@ def _on_all_rows(plain: Regression, base: Plain, chosen: Weights, asked: ranges.
     return weigh_one(regression, asked, in_doubt=True)
 
 
-def _spikes(x: Floats, y: Floats, setting: Setting, sampled: Regression, degree: int) -> Floats:
-    """The z-score of every row about the sample's curve."""
-    fit, whitening, scores = sampled.factorisation, setting.whitening(x), np.empty(len(x))
-    curve, scale = fit.curve(degree), fit.scale(degree)
-
-    def residuals(rows: slice) -> Floats:
-        return ((y[rows] - fit.basis.evaluate(curve, x[rows])) / scale)[None]
+def _residuals(x: Floats, y: Floats, sampled: Factorisation, degree: int) -> Floats:
+    """Every row's residual about the sample's curve, over the sample's scale."""
+    curve, residuals = sampled.curve(degree), np.empty(len(x))
+    # In an exact fit, what a float's rounding leaves must not pass for strays.
+    scale = max(sampled.scale(degree), 1e4 * math.sqrt(sampled.rss_floor / sampled.n_points))
 
     def fill(rows: slice) -> None:
-        scores[rows] = whitening.apply(residuals, rows)[0]
+        residuals[rows] = (y[rows] - sampled.basis.evaluate(curve, x[rows])) / scale
 
-    list(map_blocks(fill, len(x), "Looking for strays", 8 * whitening.block_rows))
-    if whitening.correlated:  # a spike shows in its neighbours too, at half its size
-        scores = np.abs(whitening.spikes(scores))
-        scores *= (scores >= np.roll(scores, 1)) & (scores >= np.roll(scores, -1))
-    return scores
+    list(map_blocks(fill, len(x), "Looking for strays", 2**16))
+    return residuals
 
 
 def _rival(search: Search, weights: Weights) -> Rival | None:

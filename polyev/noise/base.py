@@ -14,6 +14,9 @@ from polyev.base.arrays import Floats, Integers
 from polyev.numerics.factorisation import Factorisation
 from polyev.numerics.whitening import Whitening, markov_whitening
 
+# See `Sample.curve_charge`. Unequal noise alone seldom leaves a shortfall over BY_CHANCE nats.
+BY_CHANCE, CURVE_CHARGE, MOST_CHARGED = 2.0, 3.0, 30.0
+
 
 @dataclass(frozen=True, eq=False)
 class Covariance:
@@ -53,12 +56,15 @@ class Sample:
     ----------
     fit, degree
         Their factorisation under plain noise, and its best degree.
+    shortfall
+        How far the log evidence of each degree is below that one's. It is 0 from there up.
     known
         Whether the level of the noise is stated.
     """
 
     fit: Factorisation
     degree: int
+    shortfall: Floats
     known: bool
 
     @property
@@ -69,6 +75,15 @@ class Sample:
     def levels(self) -> Floats:
         """The distinct x."""
         return np.asarray(self.x[np.append(True, self.x[1:] > self.x[:-1])])
+
+    def curve_charge(self, degrees: Integers) -> Floats:
+        """What a setting pays, in log weight, for standing in for a curve that plain noise finds.
+
+        A steep decay or a peak needs many terms, each of which costs evidence. Noise that is vast
+        just where the curve bends would get it for nothing.
+        """
+        excess = self.shortfall[np.minimum(degrees, len(self.shortfall) - 1)] - BY_CHANCE
+        return np.asarray(-np.minimum(CURVE_CHARGE * np.maximum(excess, 0), MOST_CHARGED))
 
     @cached_property
     def autocorrelation(self) -> float:
@@ -141,6 +156,8 @@ class NoiseKind(ABC):
     needs: ClassVar[str] = ""
     # Whether it sets a stated noise level aside, and measures the level from the scatter.
     frees_scale: ClassVar[bool] = False
+    # Whether other kinds may be weighed on top of it.
+    combines: ClassVar[bool] = True
 
     @classmethod
     def settings(cls, sample: Sample, others: "Setting") -> Sequence["NoiseKind"]:
@@ -169,10 +186,12 @@ class NoiseKind(ABC):
         return np.empty(0, np.int64)
 
     @classmethod
-    def on_all_rows(cls, chosen: Self | None, spikes: Callable[[], Floats]) -> Self | None:
+    def on_all_rows(
+        cls, chosen: Self | None, others: "Setting", x: Floats, residuals: Floats
+    ) -> Self | None:
         """The setting for a large input, given the one chosen on its sample, if any was.
 
-        `spikes` gives each row's z-score under the stages before this one.
+        `others` holds the earlier stages. `residuals` are about the sample's curve, over its scale.
         """
         return chosen
 

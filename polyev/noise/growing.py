@@ -19,7 +19,7 @@ from polyev.noise.base import (
 )
 from polyev.numerics.basis import Basis
 
-WEIGHT, SIGNAL_WEIGHT, DILUTION_WEIGHT = 0.2, 0.06, 3.5
+WEIGHT, SIGNAL_WEIGHT, DILUTION_WEIGHT = 0.2, 0.06, 1.5
 # Where the level is stated, growing noise also means that the statement is wrong.
 MISSTATED = 0.15
 # Each row is the power of a straight line that the sd follows, the ratio of the sd at its two ends,
@@ -30,18 +30,19 @@ RAMPS = np.array(
         (1, 4, 3),
         (1, 9, 3),
         (1, 25, 3),
-        (1, 100, 1),
-        (1, 1000, 0.3),
+        (1, 70, 1.3),
         (0.5, 4, 2),
         (0.5, 20, 1),
         (2, 15, 1),
-        (2, 200, 0.5),
+        (2, 100, 0.5),
     ]
 )
 # The signal is another shape than x only if the two are correlated less than this.
 UNLIKE_X = 0.95
 # The signal is taken from a low degree, or the noise could trace a shape that the curve leaves out.
 SIGNAL_DEGREE = 3
+# Residuals are slight if their size is under this share of the spread of y.
+SLIGHT = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +88,9 @@ class Growing(NoiseKind):
         relative = self.shape(x) / self.shape(np.array([self.middle]))
         return replace(covariance, own=covariance.own * relative ** (2 * self.power))
 
+    def log_degree_weights(self, sample: Sample, degrees: Integers) -> Floats:
+        return sample.curve_charge(degrees)
+
     def describe(self, found: Findings) -> str:
         first, last = found.sd(found.ends)
         verb = "grows" if last > first else "falls"
@@ -122,7 +126,7 @@ class Signal(Ramp):
 
     def log_degree_weights(self, sample: Sample, degrees: Integers) -> Floats:
         """The noise cannot follow a bend that the curve does not have."""
-        return np.where(degrees >= 2, 0, -np.inf)
+        return np.where(degrees >= 2, sample.curve_charge(degrees), -np.inf)
 
     def describe(self, found: Findings) -> str:
         sd = found.sd(np.linspace(found.ends[0], found.ends[1], 101))
@@ -151,6 +155,11 @@ class Dilution(Growing):
 
     def shape(self, x: Floats) -> Floats:
         return np.asarray(np.hypot(x, self.knee))
+
+    def log_degree_weights(self, sample: Sample, degrees: Integers) -> Floats:
+        """A high degree always follows the noise of the top standards, so slight noise is free."""
+        rss = sample.fit.floored_rss
+        return np.where(rss[degrees] < SLIGHT**2 * rss[0], 0, sample.curve_charge(degrees))
 
     def describe(self, found: Findings) -> str:
         top = found.ends[[np.abs(found.ends).argmax()]]

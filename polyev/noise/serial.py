@@ -45,7 +45,7 @@ class Serial(NoiseKind):
 
     name = "serial"
     stage = Stage.CORRELATION
-    needs = f"at least {MIN_LEVELS} distinct x, and 20 if they repeat"
+    needs = f"at least {MIN_LEVELS} distinct x, and about twice as many if they repeat"
 
     @classmethod
     def settings(cls, sample: Sample, others: Setting) -> Sequence[NoiseKind]:

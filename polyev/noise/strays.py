@@ -7,15 +7,16 @@ standard deviations can be in one set.
 """
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from polyev.base.arrays import Floats, Integers
+from polyev.base.arrays import Flags, Floats, Integers
 from polyev.noise.base import Covariance, Findings, NoiseKind, Sample, Setting, Stage, batch
+from polyev.numerics.deletion import delete_in_turn
 from polyev.numerics.whitening import Whitening
 
 WEIGHT = 0.3
@@ -32,10 +33,12 @@ LOW_DEGREE = 3
 # Among more rows than this, a degree is passed over if its sum of squares is this many times the
 # best one's. No high degree can follow strays that closely, so the misfit is the curve's.
 MANY_ROWS, HOPELESS = 200, 20
-# Deletion takes at least this many steps, since strays hide each other.
-MIN_STEPS = 3
 # Sets are weighed in full if they come within this many nats of the best from their degree.
 PROMISING = 4.0
+# Rows fit exactly if they leave this share of the sum of squares.
+EXACT = 1e-18
+# In a long correlated series, one stray raises the z-scores of rows up to about this far away.
+ECHO = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,27 +60,37 @@ class Strays(NoiseKind):
             degrees = [d for d in degrees if rss[d] < HOPELESS * rss[sample.degree]]
         if n < 5 or not degrees:
             return []
-        sets = _promising_sets(sample, others.whitening(sample.x), degrees)
-        if not sets:
-            return []
-        factors = np.ones((len(sets), n))
-        for row, (rows, sizes) in zip(factors, sets, strict=True):
-            row[rows] = sizes
-        return [cls(batch([_log_weight(n, sizes) for _, sizes in sets]), factors)]
+        whitening, batches = others.whitening(sample.x), []
+        for kind, sets in _promising_sets(sample, whitening, degrees).items():
+            if sets and (kind.combines or not others.kinds):
+                factors = np.ones((len(sets), n))
+                for row, (rows, sizes) in zip(factors, sets, strict=True):
+                    row[rows] = sizes
+                batches.append(kind(batch([_log_weight(n, sizes) for _, sizes in sets]), factors))
+        return batches
 
     @classmethod
-    def on_all_rows(cls, chosen: Self | None, spikes: Callable[[], Floats]) -> Self | None:
-        """Every row that is more likely stray than not, at the rate that the plainest suggest."""
-        sizes = np.abs(spikes())
-        far = np.flatnonzero(sizes > SMALLEST)
-        rate = (1 + np.count_nonzero(sizes[far] > 5.5)) / (len(sizes) + RATE)
-        log_odds = math.log(rate) + _log_density(sizes[far]) - np.log(sizes[far])
-        rows = far[log_odds + (sizes[far] ** 2 - 1) / 2 > 0]
-        if not len(rows):
-            return None
-        factors = np.ones((1, len(sizes)))
-        factors[0, rows] = sizes[rows]
-        return cls(batch(0), factors)
+    def on_all_rows(
+        cls, chosen: Self | None, others: Setting, x: Floats, residuals: Floats
+    ) -> Self | None:
+        """The rows that are far from the curve, and then those far from their neighbours."""
+        covariance = others.covariance(x)
+        variance = np.ravel(covariance.own + covariance.shared)
+        z = residuals if (variance == 1).all() else residuals / np.sqrt(variance)
+        rows = _unlikely(z)
+        factors = np.ones((1, len(x))) if len(rows) or covariance.correlation else np.ones((1, 0))
+        factors[0, rows] = np.abs(z[rows])
+        if covariance.correlation:
+            setting = others.including(cls(batch(0), factors)) if len(rows) else others
+            whitening = setting.whitening(x)
+            spikes = np.abs(whitening.spikes(whitening.whiten(residuals[None])[0]))
+            far = _unlikely(spikes)
+            apart = np.flatnonzero((np.diff(far) > ECHO) & (np.diff(x[far]) > 0)) + 1
+            for cluster in np.split(far, apart) if len(far) else []:
+                # Two replicates have equal z-scores, and then the one further from the curve is it.
+                worst = cluster[np.argmax(spikes[cluster] + 1e-3 * np.abs(z[cluster]))]
+                factors[0, worst] = max(factors[0, worst], spikes[worst])
+        return cls(batch(0), factors) if (factors > 1).any() else None
 
     def apply(self, covariance: Covariance, x: Floats) -> Covariance:
         extra = (covariance.own + covariance.shared) * (self.factors**2 - 1)
@@ -91,8 +104,14 @@ class Strays(NoiseKind):
         return 1 + float((self.factors[self.factors < MILD] ** 2 - 1).sum()) / self.factors.size
 
     def log_degree_weights(self, sample: Sample, degrees: Integers) -> Floats:
-        sound = np.count_nonzero(self.factors == 1, axis=1)
-        return np.where(degrees <= batch(_highest_degree(sound)), 0, -np.inf)
+        """A run of strays at one end, and none elsewhere, looks more like a bend."""
+        stray = self.factors > 1
+        one_run = np.count_nonzero(stray[:, 1:] != stray[:, :-1], axis=1) == 1
+        at_an_end = one_run & (stray.sum(axis=1) > 1)
+        highest = _highest_degree(np.count_nonzero(~stray, axis=1))
+        return np.where(
+            degrees <= batch(highest), batch(at_an_end) * sample.curve_charge(degrees), -np.inf
+        )
 
     @property
     def stray_rows(self) -> Integers:
@@ -109,9 +128,24 @@ class Strays(NoiseKind):
         return f"{places[0].upper()}{places[1:]} {verbs} for little."
 
 
+class StraysFromExact(Strays):
+    """The other rows fit exactly, so they have no noise for another kind to describe."""
+
+    combines = False
+
+
+def _unlikely(z: Floats) -> Integers:
+    """The rows that are more likely stray than not, at the rate that the plainest suggest."""
+    far = np.flatnonzero((z > SMALLEST) | (z < -SMALLEST))
+    sizes = np.abs(z[far])
+    rate = (1 + np.count_nonzero(sizes > 5.5)) / (len(z) + RATE)
+    log_odds = math.log(rate) + _log_density(sizes) - np.log(sizes) + (sizes**2 - 1) / 2
+    return np.asarray(far[log_odds > 0])
+
+
 def _highest_degree(sound: Integers) -> Integers:
     """Enough sound rows must be left, or high degrees and strays excuse each other."""
-    return np.asarray(np.minimum(sound - 4, (sound - 1) // 2))
+    return np.asarray(np.where(sound == 4, 1, np.minimum(sound - 4, (sound - 1) // 2)))
 
 
 def _log_density(factors: Floats) -> Floats:
@@ -133,75 +167,47 @@ def _log_weight(n: int, factors: Floats) -> float:
 
 def _promising_sets(
     sample: Sample, whitening: Whitening, degrees: list[int]
-) -> list[tuple[Integers, Floats]]:
-    """The rows and the factors of each set that could matter."""
-    n, dof = len(sample.x), np.array([sample.fit.dof(degree) for degree in degrees])
-    rows, rss, shifts = _delete_in_turn(sample, whitening, degrees)
+) -> dict[type[Strays], list[tuple[Integers, Floats]]]:
+    """The rows and the factors of each set that could matter. Arrays are (degrees, steps, …)."""
+    n, dof = len(sample.x), batch([sample.fit.dof(degree) for degree in degrees])
+    rows, rss, shifts = delete_in_turn(sample.fit, whitening, degrees)
     counts = np.arange(1, rows.shape[1] + 1)
-    left = np.maximum(dof[:, None] - counts, 1)
-    member = np.tri(len(counts), dtype=bool)
-    factors = np.maximum(np.abs(shifts) * np.sqrt(left / rss[:, 1:])[:, :, None], SMALLEST)
+    member, exact = np.tri(len(counts), dtype=bool), rss[:, 1:] < EXACT * rss[:, :1]
+    weights = np.broadcast_to(whitening.weights_of(slice(None)), n)[rows][:, None]
+    sizes, scale = np.abs(shifts), np.sqrt(rss[:, 1:] / np.maximum(dof - counts, 1))[:, :, None]
+
+    # Rounded readings often fit exactly, but are no better than their last digit. The strays' own
+    # residuals are left large enough to stand for that noise.
+    step = _rounding_step(
+        sample.fit.y, np.where(member, sizes / weights, np.inf).min(axis=2), exact
+    )
+    rounding = (step * np.sqrt(dof / counts / 12))[:, :, None] * weights
+    factors = np.maximum(sizes / np.maximum(scale, rounding), SMALLEST)
+    within_rounding = (member & (sizes < SMALLEST * rounding)).any(axis=2)
+
     costs = ((np.log(factors) - _log_density(factors)) * member).sum(axis=2)
-    falls = rss[:, 1:] * (1 + counts / left) / rss[:, :1]
-    gains = [_log_odds(n, count) for count in counts] - costs - dof[:, None] / 2 * np.log(falls)
-    gains[np.array(degrees)[:, None] > _highest_degree(n - counts)] = -np.inf
+    left = (rss[:, 1:] + ((sizes / factors) ** 2 * member).sum(axis=2)) / rss[:, :1]
+    gains = [_log_odds(n, count) for count in counts] - costs - dof / 2 * np.log(left)
+    gains[within_rounding | (batch(degrees) > _highest_degree(n - counts))] = -np.inf
+    gains[:, 1:][exact[:, :-1]] = -np.inf
     kept = np.argwhere(gains > np.maximum(gains.max(axis=1, keepdims=True), 0) - PROMISING)
-    best: dict[bytes, tuple[Integers, Floats]] = {}
+    best = {}
     for path, last in kept[np.argsort(gains[tuple(kept.T)], kind="stable")].tolist():
-        members = rows[path, : last + 1]
-        best[np.sort(members).tobytes()] = members, factors[path, last, : last + 1]
-    return list(best.values())
+        members, kind = rows[path, : last + 1], StraysFromExact if exact[path, last] else Strays
+        best[np.sort(members).tobytes()] = kind, members, factors[path, last, : last + 1]
+    return {
+        k: [found[1:] for found in best.values() if found[0] is k]
+        for k in (Strays, StraysFromExact)
+    }
 
 
-def _delete_in_turn(
-    sample: Sample, whitening: Whitening, degrees: list[int]
-) -> tuple[Integers, Floats, Floats]:
-    """Delete the worst row of each degree's fit, again and again.
-
-    Deleting a row is the same as giving it a coefficient of its own, its shift.
-
-    Returns
-    -------
-    rows : (degrees, steps)
-    rss : (degrees, steps + 1)
-        Before any step, and after each.
-    shifts : (degrees, steps, steps)
-        After each step, how far each deleted row is from the curve, in units of its own sd.
-    """
-    n, paths, limit = len(sample.x), np.arange(len(degrees)), max(1, len(sample.x) // 4)
-    q, y = sample.fit.orthonormal_under(whitening, degrees[-1])
-    size = len(q)
-    vectors = np.zeros((len(degrees), size + limit, n))
-    vectors[:, :size] = q * (np.arange(size) <= np.array(degrees)[:, None])[:, :, None]
-    residuals = y - ((vectors[:, :size] @ y)[:, None] @ vectors[:, :size])[:, 0]
-    free = 1 - (whitening.spikes(vectors[:, :size]) ** 2).sum(axis=1)
-    z = whitening.spikes(residuals).copy()
-    rows, rss = np.zeros((len(degrees), limit), np.int64), [(residuals**2).sum(axis=1)]
-    upper, falls = np.zeros((len(degrees), limit, limit)), np.zeros((len(degrees), limit))
-    weights, steps = np.broadcast_to(whitening.weights_of(slice(None)), n), 0
-    ordinary = max(5.3, math.log(n) + 1.5)  # a squared z-score that a few sound rows reach
-    while steps < limit:
-        scores = z**2 / np.maximum(free, 1e-9) * (free > 1e-9)
-        worst = rows[:, steps] = scores.argmax(axis=1)
-        if steps >= MIN_STEPS and (n * scores[paths, worst] < ordinary * rss[-1]).all():
-            break
-        spike = np.zeros((len(degrees), n))
-        spike[paths, worst] = 1 / weights[worst]
-        spike = whitening.whiten(spike)
-        earlier = vectors[:, : size + steps]
-        overlap = (earlier @ spike[:, :, None])[:, :, 0]
-        spike -= (overlap[:, None] @ earlier)[:, 0]
-        norm = np.maximum(np.sqrt((spike**2).sum(axis=1)), 1e-9)
-        vectors[:, size + steps] = unit = spike / norm[:, None]
-        upper[:, :steps, steps], upper[:, steps, steps] = overlap[:, size:], norm
-        falls[:, steps] = (unit * residuals).sum(axis=1)
-        residuals -= falls[:, steps, None] * unit
-        along = whitening.spikes(unit)
-        z -= falls[:, steps, None] * along
-        free -= along**2
-        free[paths, worst] = 0
-        rss.append((residuals**2).sum(axis=1))
-        steps += 1
-    shifts = np.cumsum(np.linalg.inv(upper[:, :steps, :steps]) * falls[:, None, :steps], axis=2)
-    floored = np.maximum(np.transpose(rss), 1e-26 * (y @ y) + 1e-300)
-    return rows[:, :steps], floored, shifts.transpose(0, 2, 1)
+def _rounding_step(y: Floats, least_shift: Floats, exact: Flags) -> Floats:
+    """The step to which y seems to be rounded, under each set; 0 where nothing shows one."""
+    gaps = np.diff(np.sort(y))
+    gaps = gaps[gaps > 1e-9 * gaps.max()]
+    if not len(gaps) or not (len(gaps) < 0.6 * len(y) or exact.any()):
+        return np.zeros(exact.shape)
+    # A degree that comes to fit exactly shows the step for all of its sets.
+    by_exact = np.where(exact, least_shift, 0)[np.arange(len(exact)), exact.argmax(axis=1)]
+    step = np.where(len(gaps) < 0.6 * len(y), gaps.min(), np.minimum(by_exact, gaps.min()))
+    return np.broadcast_to(step[:, None], exact.shape)

@@ -138,7 +138,7 @@ def check_every_group_met(results: Sequence[Calibration]) -> None:
         source = results[0].data.source
         raise DataError(
             f"there is no curve for the readings whose {source.by} is {listing(left)}. "
-            "Add standards for them, or correct the name.",
+            "Check that name, and that it has standards which can be fitted.",
             path=source.path,
         )
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from polyev.checks.residuals import FitCheck, check_fit
 from polyev.checks.warnings import find_warnings
 from polyev.fitted import Fit
+from polyev.inference.noise_found import NoiseFound
 from polyev.priors.base import DrawablePrior
 from polyev.priors.sampling import Sampled, sample_evidence
 from polyev.results.base import Result
@@ -75,6 +76,11 @@ class Evidence(Result):
         """The degree with the highest N-draw estimate."""
         scores = {row.degree: row.sampled.log_evidence for row in self.degrees if row.sampled}
         return max(scores, key=scores.__getitem__, default=None)
+
+    @property
+    def noise(self) -> NoiseFound:
+        """The noise about the printed curve."""
+        return self.shown.noise
 
     @cached_property
     def fit(self) -> Equation:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from polyev.checks.sensitivity import Alternative
+from polyev.inference.noise_found import NoiseFound
 from polyev.results.base import Result
 from polyev.results.evidence import Evidence
 from polyev.results.loglik import Loglik
@@ -31,6 +32,11 @@ class Report(Result):
     evidence: Evidence
     predictive: Predictive
     sensitivity: tuple[Alternative, ...]
+
+    @property
+    def noise(self) -> NoiseFound:
+        """The noise about the printed curve."""
+        return self.evidence.noise
 
     @property
     def best_degree(self) -> int:

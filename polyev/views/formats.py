@@ -39,7 +39,9 @@ def to_within(value: float, error: float) -> str:
 
 def x_text(x: float, source: Source, error: float | None = None) -> str:
     """A value of x: its date, or a number to suit its error, or else with every digit."""
-    if source.dates is not None and math.isfinite(x):
+    if not math.isfinite(x):
+        return "-"
+    if source.dates is not None:
         text = source.dates.to_text(x)
         days = (error or 0) * MICROSECONDS[source.dates.unit] / DAY
         return text.partition("T")[0] if days >= 1 else text

@@ -188,6 +188,8 @@ def slope_unit(source: Source) -> str:
 def limits_line(result: Calibration) -> str:
     """The limits of a calibration, in a sentence."""
     limits, name = vars(result.limits), result.data.source.x
+    if result.fitted.x_scale.log:
+        return "No detection limits: a log scale has no blank. Drop --log-x to get them."
     if not any(limits.values()):
         return f"No detection limits: they need a curve that changes from a blank at {name} = 0."
     values = [f"{kind} {'none' if x is None else significant(x, 3)}" for kind, x in limits.items()]

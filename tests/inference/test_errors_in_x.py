@@ -66,3 +66,16 @@ def test_a_stray_is_found_beside_errors_in_x():
     fit = polyev.fit(polyev.dataset(x, y, y_sd, x_sigma=x_sd))
     assert (fit.best_degree, fit.noise.stray_lines) == (1, (24,))
     assert fit.slope(2).slope == pytest.approx(3, abs=0.15)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_large_errors_in_x_with_unknown_errors_in_y_leave_a_line(seed):
+    random, true_x = np.random.default_rng(seed), np.linspace(0, 10, 1000)
+    x, y = random.normal(true_x, 0.5), random.normal(1 + 2 * true_x, 0.3)
+    assert polyev.fit(polyev.dataset(x, y, x_sigma=0.5)).best_degree == 1
+
+
+def test_repeated_x_and_constant_y():
+    twice = polyev.dataset([1, 2] * 4, [1, 2, 1.1, 2.1, 0.9, 1.9, 1, 2.05], x_sigma=0.01)
+    assert polyev.fit(twice).degrees == (0, 1)
+    assert polyev.fit(polyev.dataset(range(8), [0] * 8, x_sigma=1e5)).best_degree == 0

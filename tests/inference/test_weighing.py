@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from conftest import codes, curved
+from conftest import DATA, codes, curved
 from scipy.signal import lfilter
 
 import polyev
@@ -167,3 +167,58 @@ def test_replicates_listed_by_size_are_no_pattern():
     for seed in range(20):
         x, y, _ = noisy("replicates", seed=seed)
         assert "poor_fit" not in codes(polyev.evidence(polyev.dataset(x, y[np.lexsort((y, x))])))
+
+
+def test_a_steep_decay_is_not_taken_for_growing_noise():
+    y = [100.3, 36.5, 13.9, 5.2, 1.5, 0.9, 0.1, 0.3, -0.2, 0.2, -0.1]
+    np.testing.assert_allclose(
+        polyev.fit(polyev.dataset(range(11), y)).predict([1, 2]).mean, y[1:3], atol=3
+    )
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        [0.1, 0.2, 0.301, 0.4, 0.5, 0.599, 0.7, 0.8],
+        [20, 20, 20.1, 20, 20, 20, 19.9, 20, 20, 20.1, 20, 20],
+    ],
+)
+def test_a_flicker_in_the_last_digit_is_no_stray(y):
+    noise = polyev.fit(polyev.dataset(range(len(y)), y)).noise
+    assert (noise.kinds, noise.stray_lines) == ((), ())
+
+
+def test_five_standards_with_a_typo_are_a_line():
+    fit = polyev.fit(polyev.dataset([1, 2, 3, 4, 5], [2.01, 3.98, 60.2, 8.03, 9.99]))
+    assert (fit.best_degree, fit.noise.stray_lines) == (1, (3,))
+
+
+def test_a_typo_in_a_long_exact_table_is_found():
+    y = 2 * np.arange(10_000.0) + 1
+    y[5002] *= 1000
+    fit = polyev.fit(polyev.dataset(np.arange(10_000), y))
+    assert (fit.noise.stray_lines, *fit.predict(0).mean) == ((5003,), pytest.approx(1))
+
+
+@pytest.mark.parametrize("n", [2000, 9000])
+def test_a_burst_and_a_lone_spike_are_found_in_drifting_noise(n):
+    x, y, _ = noisy("serial", n)
+    y[700:708] += 30
+    y[1500] += 0.8  # under five of the noise's sd, and ten of a neighbour's
+    assert polyev.fit(polyev.dataset(x, y)).noise.stray_lines == (*range(701, 709), 1501)
+
+
+def test_many_duplicates_are_replicates_and_a_strays_twin_is_sound():
+    random, x = np.random.default_rng(0), np.repeat(np.linspace(0, 1, 10_000), 2)
+    y = 9 * x + np.repeat(random.normal(size=10_000), 2) + random.normal(0, 0.1, 20_000)
+    y[100] += 50
+    result = polyev.evidence(polyev.dataset(x, y))
+    assert (result.noise.kinds, result.noise.stray_lines) == (("replicates", "strays"), (101,))
+    assert not result.warnings
+
+
+def test_a_fixed_degree_is_described_by_its_own_noise():
+    data = polyev.load(DATA / "calibration.csv")
+    result = polyev.evidence(data, degree=1)
+    assert result.noise == polyev.predictive(data, degree=1).noise != polyev.fit(data).noise
+    assert "Allow a higher degree" in result.warnings[0].message
