@@ -59,6 +59,8 @@ class Source:
         The column that splits the rows into groups, and its value in these rows.
     dates
         How x stands for dates, if it does.
+    missing
+        The values that the user said mean "missing".
     unused
         The names of the columns that play no part.
     could_group_by
@@ -81,6 +83,7 @@ class Source:
     group: str | None = None
     dates: "DateAxis | None" = None
     choice: RowChoice = field(default_factory=RowChoice)
+    missing: tuple[str, ...] = ()
     unused: tuple[str, ...] = ()
     could_group_by: str | None = None
 
@@ -113,6 +116,9 @@ class Dataset:
         The standard deviation of x, if the source gave one. Zero marks an exact x.
     without_error_bars
         The same points with no error bars, if rows were dropped only for lacking theirs.
+    read_error
+        Why this one of several series could not be read. It then has no points, and fitting it
+        raises this error.
     source
         Where the points came from, with the names of their columns and the line of each.
 
@@ -130,6 +136,7 @@ class Dataset:
     source: Source = field(default_factory=Source)
     x_sigma: Floats | None = None
     without_error_bars: "Dataset | None" = field(default=None, repr=False)
+    read_error: DataError | None = None
 
     @property
     def n_points(self) -> int:
@@ -201,6 +208,8 @@ def make_dataset(
 
 def rows_to_fit(data: Dataset, sigma_given: bool) -> Dataset:
     """The dataset to fit, once it is known whether the user's sigma replaces the error bars."""
+    if data.read_error is not None:
+        raise data.read_error
     whole = data.without_error_bars
     if whole is None:
         return data

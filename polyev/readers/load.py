@@ -3,11 +3,11 @@
 import io
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from datetime import date
 from typing import BinaryIO, TypedDict, Unpack, cast
 
-from polyev.base.errors import DataError, Notice, OptionError, listing
+from polyev.base.arrays import Floats
+from polyev.base.errors import Notice, OptionError, listing
 from polyev.data.coefficients import with_coefficients
 from polyev.data.dataset import Dataset, RowChoice, Source
 from polyev.readers.columns.roles import NONE, Roles, assign_roles
@@ -148,7 +148,7 @@ def load_series(
     -------
     list of Dataset
         For each y in turn, its groups as they first appear. `source.series` labels each. A series
-        that cannot be read is left out, with a ``series_skipped`` notice on the first dataset.
+        that cannot be read has no points: its `read_error` says why, and fitting it raises that.
 
     Raises
     ------
@@ -180,21 +180,35 @@ def load_series(
         with open_table(stream, wanted, _text(sheet)) as table:
             mark_dates(table, date_format)
             roles = assign_roles(table, wanted)
-            source = Source(path, checksums=sums, choice=choice, notices=_notices(table, roles))
-            reader = SeriesReader(table, roles, source, _texts(missing), date_format, time_unit)
+            notices = _notices(table, roles)
+            source = Source(
+                path, checksums=sums, notices=notices, choice=choice, missing=_texts(missing)
+            )
+            reader = SeriesReader(table, roles, source, date_format, time_unit)
             datasets = []
             for column in roles.ys:
                 own = table.coefficients_beside(column, roles.used) if other is None else None
-                for data in reader.datasets(column):
-                    datasets.append(with_coefficients(data, own, descending) if own else data)
-            datasets = _note_failures(datasets, reader.failures)
+                datasets += [_attach(data, own, descending) for data in reader.datasets(column)]
+            _check_any_was_read(datasets)
     if other is None:
         return datasets
     with opened(other) as stream:
         if checksums:
             sums[other] = _sha256(stream)
         vectors = read_coefficients(stream, bool(descending))
-        return [with_coefficients(data, vectors, descending) for data in datasets]
+        return [_attach(data, vectors, descending) for data in datasets]
+
+
+def _attach(data: Dataset, vectors: list[list[Floats]] | None, descending: bool | None) -> Dataset:
+    if not vectors or data.read_error is not None:
+        return data
+    return with_coefficients(data, vectors, descending)
+
+
+def _check_any_was_read(datasets: list[Dataset]) -> None:
+    errors = [data.read_error for data in datasets if data.read_error is not None]
+    if len(errors) == len(datasets):
+        raise errors[0]
 
 
 def _text(value: object) -> str | None:
@@ -244,25 +258,3 @@ def _notices(table: Table, roles: Roles) -> tuple[Notice, ...]:
     if may_be_day_numbers(x):
         return (Notice("day_numbers", {"column": x.name, "example": x.sample[0].strip()}),)
     return ()
-
-
-def _note_failures(
-    datasets: list[Dataset], failures: list[tuple[str | None, DataError]]
-) -> list[Dataset]:
-    """The datasets, of which the first tells of those that failed. If all did, that is refused."""
-    if not datasets:
-        raise failures[0][1]
-    notices = tuple(
-        Notice("series_skipped", {"series": label, "place": error.place, "cause": error.cause})
-        for label, error in failures
-    )
-    return [_with_notices(datasets[0], notices), *datasets[1:]] if notices else datasets
-
-
-def _with_notices(data: Dataset, notices: tuple[Notice, ...]) -> Dataset:
-    whole = data.without_error_bars
-    return replace(
-        data,
-        source=replace(data.source, notices=data.source.notices + notices),
-        without_error_bars=None if whole is None else _with_notices(whole, notices),
-    )

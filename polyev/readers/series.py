@@ -10,45 +10,34 @@ from polyev.base.errors import DataError, Notice, OptionError, listing
 from polyev.data.dataset import Dataset, RowChoice, Source, make_dataset
 from polyev.readers.cells import why_not_a_number
 from polyev.readers.columns.labels import group_rows, matching_labels
-from polyev.readers.columns.missing import blank_stated_values, find_nines
+from polyev.readers.columns.missing import NO_CODES, blank_stated_values, find_nines
 from polyev.readers.columns.roles import Roles, grouping_column, unused_columns
 from polyev.readers.columns.totals import find_second_block, find_total
 from polyev.readers.columns.x_column import XColumn
 from polyev.readers.table import Request, Table
 
-# As a missing value, this says that codes such as -999 are numbers.
-NO_CODES = "none"
 # The rows of one series. None stands for all of them, so that a large table is not copied.
 Rows = Integers | None
 
 
 class SeriesReader:
-    """Reads the columns that have roles, and cuts them into datasets.
-
-    Attributes
-    ----------
-    failures
-        The label of each series that could not make a dataset, with the reason.
-    """
+    """Reads the columns that have roles, and cuts them into datasets."""
 
     def __init__(
         self,
         table: Table,
         roles: Roles,
         source: Source,
-        missing: Sequence[str],
         date_format: str | None,
         time_unit: str | None,
     ) -> None:
-        self.failures: list[tuple[str | None, DataError]] = []
         self._roles, self._names = roles, [column.name for column in table.columns]
         self._has_header = any(column.named for column in table.columns)
-        self._finds_codes = NO_CODES not in missing
+        self._finds_codes = NO_CODES not in source.missing
         x_column = XColumn(table, roles.x, roles.clock, date_format)
         request = x_column.add_to(_request(roles, source.choice))
         self._cells = cells = table.read(request)
-        if stated := [value for value in missing if value != NO_CODES]:
-            blank_stated_values(cells, stated, request.dates)
+        blank_stated_values(cells, source.missing, request.dates)
         self._dates = x_column.dates(cells)
         if self._dates is not None:
             cells.numbers[roles.x], cells.faults[roles.x] = self._dates[:2]
@@ -61,23 +50,27 @@ class SeriesReader:
         self._groups = self._split_into_groups()
 
     def datasets(self, y: int) -> Iterator[Dataset]:
-        """The dataset of each group, for one y."""
+        """The dataset of each group, for one y. One that cannot be read holds only its error."""
         if self._chosen is not None or self._roles.by is not None:
             self._check_for_total(y, None)
         for group, rows in self._groups.items():
             parts = [group, self._names[y] if len(self._roles.ys) > 1 else None]
             label = ", ".join(part for part in parts if part is not None) or None
+            source = replace(self._source, y=self._names[y], series=label, group=group)
             try:
-                yield self._dataset(y, rows, replace(self._source, series=label, group=group))
+                yield self._dataset(y, rows, source)
             except DataError as error:
-                self.failures.append((label, error))
+                yield Dataset(np.empty(0), np.empty(0), source=source, read_error=error)
 
     def _describe(self, table: Table, source: Source) -> Source:
         roles, columns = self._roles, table.columns
         unused = unused_columns(columns, roles)
         hint = grouping_column(columns, unused, self._cells.tail) if roles.by is None else None
+        where = zip(roles.where, source.choice.where, strict=True)
+        by_name = tuple((columns[k].path, value) for k, (_, value) in where)
         return replace(
             source,
+            choice=source.choice._replace(where=by_name),
             x=self._names[roles.x],
             x_sigma=source.x_sigma if roles.x_error is None else self._names[roles.x_error],
             unit=table.unit,
@@ -192,7 +185,6 @@ class SeriesReader:
         self._check_for_blocks(values[roles.x], rows)
         source = replace(
             source,
-            y=self._names[y],
             sigma=source.sigma if y_error is None else self._names[y_error],
             line_numbers=source.line_numbers if rows is None else source.line_numbers.subset(rows),
             notices=tuple(notices),

@@ -52,18 +52,12 @@ def _day_numbers(facts: Facts) -> str:
     )
 
 
-def _series_skipped(facts: Facts) -> str:
-    place = f"{facts['place']}: " if facts["place"] else ""
-    return f"The series {facts['series']} was not fitted: {place}{facts['cause']}"
-
-
 INPUT_WARNINGS: dict[str, Callable[[Facts], str]] = {
     "rows_dropped": _rows_dropped,
     "columns_by_position": _columns_by_position,
     "missing_codes": _missing_codes,
     "possible_missing_code": _possible_missing_code,
     "day_numbers": _day_numbers,
-    "series_skipped": _series_skipped,
 }
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import datetime
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import pytest
 import polyev
 from polyev.data.dataset import Source
 from polyev.data.dates import DateAxis
+from polyev.readers import questions
 from polyev.readers.questions import load_readings, load_x_values
 
 STANDARDS = Source(x="conc", y="signal")
@@ -122,3 +124,56 @@ def test_each_group_gets_its_own_readings(file):
 def test_bad_readings_are_refused(file, text, changes, message):
     with pytest.raises(polyev.DataError, match=f"questions.txt.*{message}"):
         load_readings(file(text), replace(STANDARDS, **changes), None)
+
+
+@pytest.fixture
+def standards(tmp_path):
+    def load(**options):
+        rows = "".join(f"{name},1,{x},{2 * x}\n" for name in ("Pb", "Cd") for x in (1, 2, 3))
+        (tmp_path / "standards.csv").write_text(f"analyte,batch,conc,signal\n{rows}")
+        return polyev.load(tmp_path / "standards.csv", y="signal", **options).source
+
+    return load
+
+
+@pytest.mark.parametrize("where", ["analyte=Pb", "1=pb", ["analyte=Pb", "batch=1"]])
+def test_where_chooses_the_readings_too(file, standards, where):
+    path = file("Analyte,area\nPb,1.5\nCd,lost\nPb,3.5\n")
+    readings = load_readings(path, standards(where=where), None)
+    assert (readings.y.tolist(), readings.lines.tolist()) == ([1.5, 3.5], [2, 4])
+
+
+def test_a_where_column_of_numbers_is_not_the_readings(file, standards):
+    path = file("batch,area\n1,1.5\n2,2.5\n")
+    assert load_readings(path, standards(where="batch=1"), None).y.tolist() == [1.5]
+
+
+def test_a_group_that_where_leaves_out_needs_no_curve(file, standards):
+    path = file("analyte,area\nPb,1.5\nCd,2.5\n")
+    readings = load_readings(path, standards(where="analyte=Pb", by="analyte"), None)
+    assert (readings.y.tolist(), readings.other_groups) == ([1.5], ())
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [("Cd,1.5\nZn,2.5\n", "keeps none.*Cd and Zn"), ("Pb,1.5\n,2.5\n", "line 3.*no analyte")],
+)
+def test_where_loses_no_reading_silently(file, standards, rows, message):
+    with pytest.raises(polyev.DataError, match=message):
+        load_readings(file(f"analyte,area\n{rows}"), standards(where="analyte=Pb"), None)
+
+
+def test_stated_missing_values_apply_to_the_readings(file, standards):
+    path = file("id,area\na,1.5\nb,9999\nc,lost\nd,-999\n")
+    readings = load_readings(path, standards(missing=[9999, "lost", "none"]), None)
+    np.testing.assert_array_equal(readings.y, [1.5, NAN, NAN, -999])
+
+
+def test_readings_are_parsed_once_for_all_groups_until_the_file_changes(file, monkeypatch):
+    spy = Mock(wraps=questions.open_table)
+    monkeypatch.setattr(questions, "open_table", spy)
+    groups = [replace(STANDARDS, by="site", group=name, series=name) for name in "ab"]
+    path = file("site,area\na,1.25\nb,2.25\n")
+    assert [load_readings(path, group, None).y[0] for group in groups] == [1.25, 2.25]
+    assert spy.call_count == 1
+    assert load_readings(file("site,area\na,7.25\nb,2.25\n"), groups[0], None).y[0] == 7.25

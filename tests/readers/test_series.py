@@ -118,10 +118,20 @@ def test_one_dataset_for_each_y_with_its_own_error_bars(series):
 
 def test_a_bad_group_does_not_lose_the_others(series):
     found = series(LONG + "Cd,1,oops\nCd,2,3\nZn,1,\n", by="analyte")
-    assert [data.source.series for data in found] == ["Pb", "NA"]
-    first, second = warnings(found[0])
-    assert first.startswith("The series Cd was not fitted: line 10: signal is 'oops'")
-    assert "Zn" in second
+    counts = {data.source.series: data.n_points for data in found}
+    assert counts == {"Pb": 4, "NA": 4, "Cd": 0, "Zn": 0}
+    with pytest.raises(polyev.DataError, match=r"points.csv, line 10: signal is 'oops'"):
+        polyev.fit(found[2])
+
+
+@pytest.mark.parametrize("command", ["loglik", "evidence", "predictive", "calibrate"])
+def test_a_bad_group_is_an_error_even_if_the_first_fit_fails(folder, run, command):
+    header, rows = LONG.split("\n", 1)
+    (folder / "points.csv").write_text(f"{header}\nHg,1,2\n{rows}Cd,1,oops\n")
+    done = run(command, "points.csv", "--by", "analyte", "--max-degree", 1, "--json")
+    fitted = [json.loads(line)["input"]["series"] for line in done.stdout.splitlines()]
+    assert (done.exit_code, fitted) == (1, ["Pb", "NA"])
+    assert "Error: Cd: points.csv, line 11: signal is 'oops'" in done.stderr
 
 
 def test_groups_in_json_share_one_date_axis(series):

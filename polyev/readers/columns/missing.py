@@ -10,12 +10,18 @@ from polyev.base.arrays import Floats
 from polyev.readers.cells import parse_cell
 from polyev.readers.table import Cells
 
+# As a missing value, this says that codes such as -999 are numbers.
+NO_CODES = "none"
 
-def blank_stated_values(cells: Cells, stated: Sequence[str], dates: int | None) -> None:
+
+def blank_stated_values(cells: Cells, missing: Sequence[str], dates: int | None) -> None:
     """Make each of the user's values missing, in place, whether it is a number or text.
 
     Labels are left alone, but not the column of `dates`.
     """
+    stated = [value for value in missing if value != NO_CODES]
+    if not stated:
+        return
     words = {value.strip().casefold() for value in stated}
     numbers = [parse_cell(value, decimal_comma="," in value) for value in stated]
     for k, values in cells.numbers.items():

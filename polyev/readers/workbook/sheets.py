@@ -62,7 +62,8 @@ def open_sheet(stream: BinaryIO, sheet: str | None) -> SheetGrid:
     if len(tables) > 1:
         raise DataError(
             f"the sheets {listing([grid.sheet for grid in tables], 30)} each hold a table. "
-            "Choose one with --sheet."
+            "Choose one with --sheet, or if the file holds readings, x values or coefficients, "
+            "save their sheet as a file of its own."
         )
     return tables[0]
 
