@@ -29,6 +29,7 @@ def roles(data):
         *("sigma", "sigm_y", "yerr", "y_error", "Error", "SD", "unc", "uncertainty", "level_sd"),
         *("level uncertainty", "Std. Dev.", "stdev (mV)", "levelErr", "e_level", "level_std"),
         *("u(level)", "level (SD)", "SE", "σ", "±", "dy", "standard error", "1sigma", "std"),
+        *("stdv", "Δy", "error (1σ)"),
     ],
 )
 def test_a_name_that_says_error_is_the_error_bar_of_y(read, name):
@@ -50,6 +51,15 @@ def test_a_name_that_says_error_is_the_error_bar_of_y(read, name):
         ("signal,Conc (mg/L)", ("Conc (mg/L)", "signal", None, None)),
         ("level,time_s", ("time_s", "level", None, None)),
         ("size,run_time", ("size", "run_time", None, None)),
+        ("n,time", ("n", "time", None, None)),
+        ("input size,time (s)", ("input size", "time (s)", None, None)),
+        ("time,size", ("time", "size", None, None)),
+        ("y_obs,x_obs", ("x_obs", "y_obs", None, None)),
+        ("Y data,X data", ("X data", "Y data", None, None)),
+        ("pos_y,pos_x", ("pos_x", "pos_y", None, None)),
+        ("depth,x_speed", ("depth", "x_speed", None, None)),
+        ("x,y,sd (m/s^2)", ("x", "y", "sd (m/s^2)", None)),
+        ("x,y2,sigma2", ("x", "y2", "sigma2", None)),
         ("year,time", ("year", "time", None, None)),
         ("conc,Se", ("conc", "Se", None, None)),
         ("Std conc,area", ("Std conc", "area", None, None)),
@@ -102,6 +112,11 @@ def test_error_bars_can_be_turned_off_or_be_x_or_y(read):
         ("x,y,error (%)", "not seem to be a standard deviation.*--y-error none"),
         ("x,y,rel_err", "not seem to be a standard deviation"),
         ("x,y,2sigma", "not seem to be a standard deviation"),
+        ("x,y,error (2σ)", "not seem to be a standard deviation"),
+        ("x,y,y_err (2SD)", "not seem to be a standard deviation"),
+        ("x,y,uncertainty (k=2)", "not seem to be a standard deviation"),
+        ("x,y,sigma^2", "not seem to be a standard deviation"),
+        ("x,y,squared_error", "not seem to be a standard deviation"),
         ("x,y,err_lo,err_hi", "could each be the error bars"),
         ("dose,signal,blank", "--x dose --y signal, or --x dose --y blank$"),
         ("a,b,c", "a, b and c. Choose with --x and --y"),
@@ -132,6 +147,7 @@ def test_every_command_that_a_refusal_offers_works(read, content):
 def test_alphabetical_keys_decide_nothing_but_names_do(read):
     assert read(json.dumps({"signal": B, "time": A})).x.tolist() == A
     assert read(json.dumps({"weight": A, "height": B})).x.tolist() == A
+    assert read(json.dumps({"xs": A, "ys": B})).x.tolist() == A
     assert read(json.dumps({"t": A, "x": B})).x.tolist() == A
     with pytest.raises(polyev.DataError, match="alphabetical"):
         read(json.dumps([{"height": a, "weight": b} for a, b in zip(A, B, strict=True)]))
@@ -158,9 +174,16 @@ def test_a_first_row_with_no_number_is_not_the_header(read, first):
     assert (data.source.x, data.x.tolist(), data.y.tolist()) == ("conc", A, B)
 
 
-def test_a_year_beside_a_month_is_not_taken_for_the_date(read):
-    with pytest.raises(polyev.DataError, match="part of the date"):
-        read(table("year,month,level", [2000] * 4, COUNT, B), y="level")
+@pytest.mark.parametrize("part", ["month", "Quarter", "day"])
+def test_a_year_is_not_taken_for_the_whole_date(read, part):
+    text = table(f"year,{part},level", [2000] * 4, COUNT, B)
+    with pytest.raises(polyev.DataError, match=r"part of the date.*--x year"):
+        read(text, y="level")
+    assert read(text, x="year", y="level").x.tolist() == [2000] * 4
+
+
+def test_a_name_may_start_like_a_comment(read):
+    assert read(table("%RH,mass,volts"), x="%RH", y="volts").x.tolist() == A
 
 
 def test_nists_header_puts_y_first(read):

@@ -12,10 +12,14 @@ X_WORDS = {"date", "time", "year", "years", "conc", "concentration", "dose"}
 DATE_WORDS = {"date", "datetime", "timestamp", "time", "day", "month", "year", "yyyymm", "yyyymmdd"}
 CLOCK_WORDS = {"time", "hour", "clock", "utc", "zeit", "uhrzeit", "heure", "hora"}
 NOTE_WORDS = {"note", "notes", "comment", "comments", "remark", "remarks", "flag", "flags", "tags"}
+# Before a column of times, these are the size of a job that was timed.
+SIZE_WORDS = {"n", "size", "length", "items", "elements", "rows", "bytes", "threads", "cores"}
+# Beside a year, these hold the rest of a date.
+YEAR_PARTS = {"quarter", "month", "week", "day", "doy"}
 INDEX_NAMES = {"index", "idx", "unnamed: 0", "#", "no", "no.", "nr", "id", "row", "obs", "i"}
 
 _ERROR_WORDS = {
-    *("sigma", "sigm", "σ", "sd", "stdev", "stddev", "stderr", "sem", "±"),
+    *("sigma", "sigm", "σ", "sd", "stdev", "stdv", "stddev", "stderr", "sem", "±"),
     *("err", "errs", "error", "errors", "unc", "uncert", "uncertainty", "uncertainties"),
 }
 # These say "error" only beside the name of a column: "Std conc" is a standard, and Se is selenium.
@@ -25,7 +29,11 @@ _FILLER_WORDS = {"standard", "std", "of", "in", "bar", "bars", "abs"}
 # With one of these, a name is that of another quantity: an error rate or an error code.
 _OTHER_QUANTITIES = {"rate", "code", "flag", "count", "status", "message"}
 _SCALED_WORDS = {"rel", "relative", "frac", "fractional", "pct", "percent", "expanded", "95"}
-_GLUED = (r"(?:d|sig|sigma|err)([xy])", r"([xy])(?:sd|sig|unc)", r"(\w+)(?:err|error|sigma)")
+# A multiple or a square, as in 2sigma, error (2σ), U (k=2), sigma^2 and squared_error.
+_MULTIPLE = re.compile(
+    r"(?i)(^|[(\[±])[23][ _*]?(σ|s[ide]|[eu])|\bk ?= ?[23]|(σ|sigma)(\^?2|²)$|squared|_sq$"
+)
+_GLUED = (r"(?:d|δ|sig|sigma|err)([xy])", r"([xy])(?:sd|sig|unc)", r"(\w+)(?:err|error|sigma)")
 _UNIT = re.compile(r"\s*[(\[].*[)\]]$|\s+/.*")
 
 
@@ -73,6 +81,12 @@ def says_role(name: str) -> bool:
     return not _ERROR_WORDS.isdisjoint(words(name))
 
 
+def are_x_and_y(one: str, other: str) -> bool:
+    """Whether two names differ only by an x for a y at either end, as x_obs and y_obs do."""
+    one, other = bare(one), bare(other)
+    return one != other and other in (re.sub("^x", "y", one), re.sub("x$", "y", one))
+
+
 def error_name(index: int, columns: Sequence[Column]) -> ErrorName | None:
     """What the name of one column says about whose error bars it holds, if it says "error"."""
     name = columns[index].name
@@ -90,10 +104,14 @@ def error_name(index: int, columns: Sequence[Column]) -> ErrorName | None:
     subject = [word for word in parts if word not in markers]
     owner = _named_column(subject, index, columns, exactly=not strong)
     if owner is not None:
-        return ErrorName(owner, scaled="%" in name and "%" not in columns[owner].name)
+        owner_name = columns[owner].name
+        percentage = "%" in name and "%" not in owner_name
+        multiple = _MULTIPLE.search(name) and not _MULTIPLE.search(owner_name)
+        # The 2 of sigma2 may be that of y2.
+        return ErrorName(owner, scaled=percentage or bool(multiple and subject != ["2"]))
     if not strong:
         return None
-    scaled = "%" in name or parts[0] in ("2", "3") or not _SCALED_WORDS.isdisjoint(parts)
+    scaled = "%" in name or bool(_MULTIPLE.search(name)) or not _SCALED_WORDS.isdisjoint(parts)
     return ErrorName(None, "x" if subject == ["x"] else "y", scaled)
 
 
@@ -140,6 +158,8 @@ def find(columns: Sequence[Column], name: str, scopes: Sequence[str] | None = No
         lambda column: column.path.casefold() == folded,
         lambda column: column.name.casefold() == folded,
         lambda column: bare(column.name) == folded,
+        # A header that starts with %RH has lost that sign, which also marks a comment.
+        lambda column: column.name.casefold() == folded.lstrip("#% "),
     ]
     for test in tests:
         found = [i for i, c in enumerate(columns) if test(c) and (not scopes or c.scope in scopes)]

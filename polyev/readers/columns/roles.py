@@ -219,13 +219,13 @@ class _Axes:
         raise self._refusal()
 
     def _check_whole_date(self, x: int) -> None:
-        """Refuse a year as x if a column of months would be left over."""
-        months = [k for k in self.free if bare(self.columns[k].name) == "month"]
-        if months and bare(self.columns[x].name) == "year" and (self.ys or len(self.free) > 2):
-            year, month = self._typed(x), self._typed(months[0])
+        """Refuse a year as x if a column of months or days would be left over."""
+        parts = [k for k in self.free if bare(self.columns[k].name) in names.YEAR_PARTS]
+        if parts and bare(self.columns[x].name) == "year" and (self.ys or len(self.free) > 2):
+            year, part = self._typed(x), self._typed(parts[0])
             raise DataError(
-                f"{year} and {month} each hold part of the date. Join them in one column, as in "
-                f"2024-03, or fit each month by itself with --by {month}."
+                f"{year} and {part} each hold part of the date. Join them in one column, as in "
+                f"2024-03-15, or give --x {year} to fit against the year alone."
             )
 
     def _likely_x(self) -> list[int]:
@@ -234,12 +234,21 @@ class _Axes:
         return dates or self._named_like_x() or sorted(self._indices())
 
     def _named_like_x(self) -> list[int]:
+        if len(self.free) == 2 and not self.ys:
+            first, second = (self.columns[k].name for k in self.free)
+            if names.are_x_and_y(first, second):
+                return self.free[:1]
+            if names.are_x_and_y(second, first):
+                return self.free[1:]
+            sized = not names.SIZE_WORDS.isdisjoint(names.words(first))
+            if sized and starts_with(second, {"time"}):
+                return self.free
         return [k for k in self.free if starts_with(self.columns[k].name, names.X_WORDS)]
 
     def _refusal(self) -> DataError:
         cause = f"cannot tell which are x and y among {describe(self.columns)}"
         if not self.ordered and len(self.free) == 2 and self.x is None and not self.ys:
-            cause += ", since an alphabetical sequence may be an accident of saving"
+            cause += ", since they are alphabetical and may have been sorted on saving"
         commands = [
             " ".join([f"--x {self._typed(x)}", *(f"--y {self._typed(y)}" for y in ys)])
             for x, ys in self._choices()
