@@ -124,6 +124,10 @@ def test_rows_that_lack_a_date_or_a_value_are_dropped(read):
         (["13/01/67", "14/01/68", "15/01/69"], "century"),
         (["2024M01", "2024M02"], "--date-format"),
         (["Jan-24", "Feb-24"], "--date-format"),
+        (["240130", "240131", "240201"], "Give --date-format %y%m%d, or.*--date-format none"),
+        (["30012024", "31012024", "1022024"], "Give --date-format %d%m%Y, or"),
+        (["2023364", "2023365", "2024001"], "--date-format %Y%j"),
+        (["01 02 2024", "01 03 2024"], "--date-format '%d %m %Y'"),
         (["10:00:00", "10:00:30"], "--date-format %H:%M:%S"),
     ],
 )
@@ -136,3 +140,17 @@ def test_a_range_of_dates_takes_in_the_whole_of_its_ends(read):
     text = table(written("%Y-%m-%d 18:00"))
     assert read(text, x_range=("2023-12", "2024-02-29")).x.tolist() == [0, 90]
     assert read(text, x_range=(2024, 2024)).x.tolist() == [0, 5]
+
+
+def test_a_date_may_have_lost_its_leading_zero(read):
+    assert read(table(["31012024", "1022024"]), date_format="%d%m%Y").x.tolist() == [0, 1]
+    assert read(table(["1112024", "1122024"]), date_format="%m%d%Y").x.tolist() == [0, 1]
+
+
+def test_julian_days_stay_numbers(read):
+    assert read(table(["2460310", "2460312"], "date,level")).x.tolist() == [2460310, 2460312]
+
+
+def test_dilutions_are_no_dates(read):
+    with pytest.raises(polyev.DataError, match="Two columns of numbers are needed"):
+        read(table(["1/1000", "1/2000", "1/4000"], "dilution,signal"))

@@ -30,8 +30,11 @@ _PACKED = (
     r"(1[6-9]|2[01])\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])?"
     r"|(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])([0-5]\d){0,2}"
 )
+# Other ways to write a date in digits alone. They are never guessed, only offered.
+DIGIT_FORMATS = ("%y%m%d", "%d%m%y", "%m%d%y", "%d%m%Y", "%m%d%Y", "%Y%j")
 # Marks a cell that is neither a date nor missing.
 FAULT = math.inf
+CODES = "%d is the day, %m the month, %b its name, %Y the year and %y its last two digits."
 
 
 class Dates(NamedTuple):
@@ -71,6 +74,26 @@ def is_packed(column: Column) -> bool:
     if DATE_WORDS.isdisjoint(words(column.name)):
         return n_dates >= max(3, 0.9 * len(cells))
     return 2 * n_dates > len(cells)
+
+
+def check_for_other_digits(column: Column) -> None:
+    """Refuse a column called date whose numbers, such as 240315, are dates in another form."""
+    cells = [cell.strip() for cell in column.sample if not is_missing(cell)]
+    if bare(column.name) != "date" or not cells or not all(map(str.isdecimal, cells)):
+        return
+    first, last = (to_microseconds(datetime(year, 1, 1)) for year in (1900, 2100))
+    forms = [f for f in DIGIT_FORMATS if all(first <= _parse(cell, f) < last for cell in cells)]
+    if forms:
+        raise DataError(
+            f"{column.name} holds numbers such as {cells[0]}, which seem to be dates. Give "
+            f"{_offer(forms)}, or --date-format none if they are numbers. {CODES}"
+        )
+
+
+def _offer(forms: Sequence[str]) -> str:
+    import shlex
+
+    return ", or ".join(f"--date-format {shlex.quote(form)}" for form in forms)
 
 
 def is_iso(sample: Sequence[str]) -> bool:
@@ -154,9 +177,8 @@ def parse_dates(
 def why_not_a_date(cell: str, name: str) -> str:
     """The cause and the remedy, for a cell among dates that could not be read."""
     return (
-        f"{name} is {cell.strip()[:40]!r}, which cannot be read as a date in the way that the "
-        "column is written. Correct it, or give the column's form in --date-format (%d for the "
-        "day, %m for the month and %Y for the year), or --date-format none if these are numbers."
+        f"{name} is {cell.strip()[:40]!r}, which cannot be read as a date. Correct it, or say how "
+        f"the column is written with --date-format, in which {CODES}"
     )
 
 
@@ -173,8 +195,13 @@ def _convert(cells: Sequence[str], parse: Callable[[str], float]) -> Floats:
 
 
 def _parse(text: str, date_format: str) -> float:
+    text = text.strip()
     try:
-        return to_microseconds(datetime.strptime(text.strip(), date_format))
+        # A spreadsheet saves 01022024 as 1022024, which would be read as 10 February.
+        if text.isdecimal() and not date_format.startswith("%Y"):
+            width = len(datetime(2000, 1, 1).strftime(date_format))
+            text = text.zfill(width) if len(text) == width - 1 else text
+        return to_microseconds(datetime.strptime(text, date_format))
     except (ValueError, re.error):
         return math.nan if is_missing(text) else FAULT
 
@@ -195,10 +222,9 @@ def _settle_days(days: Sequence[str], name: str) -> tuple[Floats, str | None]:
     example = next(iter(slashed)).strip(" ,T")
     written = [_with_separators(form, example) for form in best]
     if len(best) > 1:
-        choices = ", or ".join(f"--date-format {form}" for form in written)
         raise DataError(
             f"the dates in {name}, such as {example}, can be read in more than one way. "
-            f"Say which you mean (%d is the day and %m the month): {choices}"
+            f"Say which you mean (%d is the day and %m the month): {_offer(written)}"
         )
     if "%y" in best[0]:
         _check_century(readings[best[0]], name)

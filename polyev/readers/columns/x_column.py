@@ -59,9 +59,11 @@ class XColumn:
         self._packed = self._iso = False
         self._as_text = form != NO_DATES and (bool(form) or column.kind in (Kind.DATE, Kind.CLOCK))
         if form is None and (self._as_text or _has_long_cells(column)):
-            from polyev.readers.columns.dates import is_iso, is_packed
+            from polyev.readers.columns.dates import check_for_other_digits, is_iso, is_packed
 
             self._packed = is_packed(column)
+            if not self._packed:
+                check_for_other_digits(column)
             self._iso = self._as_text and clock is None and is_iso(column.sample)
             self._as_text = self._as_text and not self._packed
 
