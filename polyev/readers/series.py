@@ -218,7 +218,7 @@ class SeriesReader:
             from polyev.readers.columns.dates import why_not_a_date
 
             return why_not_a_date(text, self._names[column])
-        remedy = "Correct it, or leave it empty or name it with --missing to drop the row."
+        remedy = "Correct it. To drop the row, empty the cell or give its text to --missing."
         if row == 0 and not self._has_header:
             remedy = "Correct it. If this is the header, give its names to --x and --y."
         return why_not_a_number(text, self._names[column], remedy)

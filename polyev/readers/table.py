@@ -14,7 +14,7 @@ SAMPLE_ROWS, TAIL_ROWS = 200, 12
 
 
 class Kind(Enum):
-    """What a column holds. `OTHER` is a matrix, a lone value or an object."""
+    """What a column holds. `OTHER` is a matrix, a lone value, an object or a margin of notes."""
 
     NUMBER = "number"
     DATE = "date"
@@ -169,6 +169,7 @@ def describe(columns: Sequence[Column]) -> str:
     names = []
     for column in columns:
         remark = "empty" if column.kind is Kind.EMPTY else column.remark
+        name = column.path or "one list"  # JSON that is a bare array
         if column.named or column.kind is not Kind.EMPTY:
-            names.append(f"{column.path} ({remark})" if remark else column.path)
+            names.append(f"{name} ({remark})" if remark else name)
     return listing(names, most=30) or "no columns"

@@ -152,5 +152,5 @@ def test_julian_days_stay_numbers(read):
 
 
 def test_dilutions_are_no_dates(read):
-    with pytest.raises(polyev.DataError, match="Two columns of numbers are needed"):
+    with pytest.raises(polyev.DataError, match="'1/1000', which is not a number"):
         read(table(["1/1000", "1/2000", "1/4000"], "dilution,signal"))

@@ -122,3 +122,21 @@ def test_a_damaged_workbook_is_read_rightly_or_refused(read):
         except polyev.DataError:
             outcomes.add("refused")
     assert outcomes == {True, "refused"}
+
+
+@pytest.mark.parametrize("n_notes", [1, 3])
+def test_figures_in_the_margin_are_no_part_of_the_table(read, n_notes):
+    rows = [[*row, None, "slope", 2.5] for row in ROWS[:n_notes]]
+    data = read(xlsx(A=[["volts", "amps"], *rows, *ROWS[n_notes:]]))
+    assert (data.source.x, data.x.tolist(), data.y.tolist()) == ("volts", X, Y)
+
+
+@pytest.mark.parametrize("first", ["conc", "age"])
+def test_numbers_can_be_the_names_of_columns(read, first):
+    data = read(xlsx(A=[[first, 450, 520], *([x, 0, y] for x, y in ROWS)]), x=1, y=520)
+    assert (data.source.y, data.x.tolist(), data.y.tolist()) == ("520", X, Y)
+
+
+def test_a_number_is_not_scaled_by_decimal_commas_in_cells_of_text(read):
+    with pytest.raises(polyev.DataError, match=r"row 3.*decimal mark"):
+        read(xlsx(A=[["x", "y"], ["0,5", 120], ["1,5", 1.234], ["2,5", 250]]))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from polyev.base.errors import DataError
 from polyev.readers import cells as cell_kinds
 from polyev.readers.cells import is_censored, is_damaged_row, is_label, is_missing
+from polyev.readers.columns.names import X_WORDS, bare
 from polyev.readers.grid.header import Shape, find_header, holds_names
 from polyev.readers.grid.records import Record, has_numbered_label, text_amid_numbers
 from polyev.readers.table import SAMPLE_ROWS, Column, Kind, Wanted, kind_of
@@ -90,7 +91,7 @@ def find_layout(records: Iterable[Record], separator: str, unit: str, wanted: Wa
     numeric |= {k for line in rows for k in line.values if k < len(names)}
     skipped = [record for record in above if names and record.line > header_line]
     table = [line.cells for line in regular]
-    columns = _columns(names, regular, numeric)
+    columns = _columns(names, regular, numeric, _table_end(regular, filled))
     return Layout(start, width, filled, numeric, labelled, columns, table, skipped)
 
 
@@ -205,6 +206,8 @@ def _first_row(
         upper = content[position - 2] if position > 1 else None
         if _is_header(line, wanted) or not _could_be_row(line, typical, upper):
             break
+        if 0 in typical.values and _has_numbers_as_names(line, upper, wanted):
+            break
         gap = range(line.record.last_line + 1, below.record.line)
         apart = bool(gap) and (not spaced or any(record.line in gap for record in head))
         headed = upper is not None and holds_names(upper.cells, wanted.names)
@@ -219,6 +222,14 @@ def _is_header(line: _Line, wanted: Wanted) -> bool:
     numbered = line.cells == ["", *map(str, range(len(line.cells) - 1))]  # as pandas writes
     named = any(holds_names(line.cells, [name]) for name in wanted.names)
     return named or (numbered and len(line.cells) > 2)
+
+
+def _has_numbers_as_names(line: _Line, upper: _Line | None, wanted: Wanted) -> bool:
+    """Whether a line is a header such as ``conc,450,520``, by its first name or the user's y."""
+    first, *rest = line.cells
+    if not is_label(first) or _is_headed(line, upper):
+        return False
+    return bare(first) in X_WORDS or any(len(y) > 2 and y in rest for y in wanted.ys)
 
 
 def _could_be_row(line: _Line, typical: _Line, upper: _Line | None) -> bool:
@@ -239,8 +250,13 @@ def _has_names_with_digits(line: _Line, columns: list[int], upper: _Line | None)
     cells = [line.cells[k].strip() for k in columns]
     if any(re.fullmatch(r"[^\W\d][^\d]*|[^\W\d]{2}.*", cell) for cell in cells):
         return True
-    headed = upper is not None and len(upper.cells) == len(line.cells) and all(upper.cells)
-    return not headed and all(re.fullmatch(r"\d+(\.\d+)?[ _-]?[^\W\d_][^.]*", c) for c in cells)
+    pattern = r"\d+(\.\d+)?[ _-]?[^\W\d_][^.]*"
+    return not _is_headed(line, upper) and all(re.fullmatch(pattern, cell) for cell in cells)
+
+
+def _is_headed(line: _Line, upper: _Line | None) -> bool:
+    """Whether the line above has a name for each of a line's cells."""
+    return upper is not None and len(upper.cells) == len(line.cells) and all(upper.cells)
 
 
 def _check_above(above: list[_Line], typical: _Line, unit: str, wanted: Wanted) -> None:
@@ -282,13 +298,23 @@ def _name_row_names(above: list[Record], header: Record) -> list[Record]:
 
 def _shape(rows: list[_Line], regular: list[_Line], filled: frozenset[int]) -> Shape:
     width = len(regular[0].cells)
-    last = max(filled)
-    full = [k for k in range(last + 1, width) if all(r.cells[k].strip() for r in regular[:20])]
+    end = _table_end(regular, filled)
+    last = max(k for k in filled if k < end)
+    full = [k for k in range(last + 1, end) if all(r.cells[k].strip() for r in regular[:20])]
     widest = max(len(line.cells) for line in rows)
     return Shape(width, widest, last + 1, max(full, default=last) + 1)
 
 
-def _columns(names: list[str], rows: list[_Line], numeric: frozenset[int]) -> list[Column]:
+def _table_end(rows: list[_Line], filled: frozenset[int]) -> int:
+    """The first empty column after two of values. What lies beyond may be notes in the margin."""
+    width = len(rows[0].cells)
+    after_two = range(sorted(filled)[:2][-1] + 1, width)
+    return next((k for k in after_two if not any(row.cells[k] for row in rows)), width)
+
+
+def _columns(
+    names: list[str], rows: list[_Line], numeric: frozenset[int], end: int
+) -> list[Column]:
     samples = list(zip(*(line.cells for line in rows), strict=True))
     dated = frozenset().union(*(line.dates for line in rows))
     columns = []
@@ -296,5 +322,7 @@ def _columns(names: list[str], rows: list[_Line], numeric: frozenset[int]) -> li
         name = names[k] if k < len(names) else ""
         sample = samples[k] if k < len(samples) else ()
         kind = Kind.NUMBER if k in numeric and k not in dated else kind_of(sample)
+        if names and not name and k > end and kind is not Kind.EMPTY:
+            kind = Kind.OTHER
         columns.append(Column(name or f"column {k + 1}", kind, sample, named=bool(name)))
     return columns

@@ -63,7 +63,9 @@ def groups_thousands(sample: Sequence[str], decimal_comma: bool, separator: str)
         return True  # as 1,234.5 and 1,234,567 show
     if any(decimal in cell for cell in numbers):
         return False
-    return (separator == "," and not decimal_comma) or any(map(_is_hundreds, numbers))
+    if separator == ",":  # also a workbook's, in which 1.087 may be a cell that holds a number
+        return not decimal_comma
+    return any(map(_is_hundreds, numbers))
 
 
 def _is_hundreds(cell: str) -> bool:
