@@ -68,12 +68,13 @@ def _read_variable(name: str, file: Any, allowance: Allowance) -> tuple[str, Any
             raise TooLargeError
     if tag == COMPRESSED:
         data = _inflate(data[8:], endian, allowance)
-    checked: Any = io.BytesIO()
-    checked.write(header)
-    TagChecker(data, endian, allowance).copy_array(checked)
-    del data
+    checker = TagChecker(data, endian, allowance)
+    checker.check_array()
+    if tag == COMPRESSED or checker.replaced_any:
+        file = io.BytesIO(b"".join([header, *checker.pieces]))
+    del data, checker  # so that the bytes are not held twice while SciPy makes its arrays
     # Not squeeze_me, which would turn a cell of one coefficient into a scalar.
-    value = matlab.loadmat(checked, variable_names=[name])[name]
+    value = matlab.loadmat(file, variable_names=[name])[name]
     if isinstance(value, matlab.MatlabOpaque):
         name = _object_names(value)[0]
     return name, _plain(value)

@@ -7,7 +7,6 @@ a whole struct for one sparse or Unicode field as Octave writes them, so such fi
 The layout is that of MathWorks' "MAT-File Format".
 """
 
-import io
 import math
 import struct
 
@@ -23,14 +22,24 @@ N_ELEMENTS = {CELL: 2, STRUCT: 4, OBJECT: 5, SPARSE: 5, FUNCTION: 2}
 
 
 class TagChecker:
-    """Steps through an uncompressed variable, and copies it to `output` for SciPy."""
+    """Steps through an uncompressed variable.
+
+    Attributes
+    ----------
+    pieces
+        The bytes to give SciPy.
+    replaced_any
+        Whether they differ from the variable's own.
+    """
 
     def __init__(self, data: memoryview, endian: str, allowance: Allowance) -> None:
         self._data, self._endian, self._allowance = data, endian, allowance
         self._position = 0
+        self.pieces: list[bytes | memoryview] = []
+        self.replaced_any = False
 
-    def copy_array(self, output: io.BytesIO, depth: int = 0) -> None:
-        """Check and copy the next array, with any cells and fields that it has."""
+    def check_array(self, depth: int = 0) -> None:
+        """Check the next array, with any cells and fields that it has."""
         if depth > MAX_DEPTH:
             raise too_deep()
         start = self._position
@@ -40,12 +49,13 @@ class TagChecker:
             raise damaged()
         n_children, unusable_class = self._check_elements() if length else (0, None)
         if unusable_class:
-            output.write(self._stand_in(unusable_class))
+            self.pieces.append(self._stand_in(unusable_class))
+            self.replaced_any = True
         else:
-            output.write(self._data[start : self._position])
+            self.pieces.append(self._data[start : self._position])
         self._allowance.spend(parts=n_children)
         for _ in range(n_children):
-            self.copy_array(output, depth + 1)
+            self.check_array(depth + 1)
 
     def _check_elements(self) -> tuple[int, bytes | None]:
         """The number of arrays inside this one, and its class if it is to be replaced."""
