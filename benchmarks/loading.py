@@ -1,7 +1,8 @@
 """Times the loading of workbooks and of dated rows, beside pandas, and prints a Markdown table.
 
 Each figure is the best of three runs in a fresh process: first the call alone, then the whole
-process with its imports. Both sides end with x as a number and y.
+process with its imports. Both sides end with x as a number and y. Each imports its parsers before
+the call is timed, since both would otherwise import some of them inside it.
 """
 
 import subprocess
@@ -17,11 +18,13 @@ RUNS = 3
 TIMED = """
 import time
 {imports}
+import {parser}
 start = time.perf_counter()
 {call}
 print(time.perf_counter() - start)
 """
 POLYEV = ("from polyev import load", "load({path!r})")
+POLYEV_PARSERS = {".xlsx": "python_calamine", ".csv": "charset_normalizer, pyarrow.csv"}
 TO_DAYS = "; (t.date - t.date.min()) / pd.Timedelta(days=1)"
 CASES = [
     ("100,000 workbook rows", "rows.xlsx", "pd.read_excel({path!r}, engine='openpyxl')"),
@@ -45,9 +48,15 @@ def write_inputs(folder):
     dated.to_csv(folder / "day_first.csv", index=False, date_format="%d/%m/%Y %H:%M")
 
 
-def best_seconds(imports, call, path):
+def pandas_parser(call):
+    if "read_csv" in call:
+        return "pandas.io.parsers"
+    return "openpyxl" if "openpyxl" in call else "python_calamine"
+
+
+def best_seconds(imports, call, parser, path):
     """The least time of the call, and of its whole process."""
-    script = TIMED.format(imports=imports, call=call.format(path=str(path)))
+    script = TIMED.format(imports=imports, parser=parser, call=call.format(path=str(path)))
     calls, processes = [], []
     for _ in range(RUNS):
         start = time.perf_counter()
@@ -57,14 +66,15 @@ def best_seconds(imports, call, path):
 
 
 def main():
-    print("| input | polyev, s | pandas, s | times faster | with imports |")
+    print(f"| input | polyev, s | pandas {pd.__version__}, s | times faster | with imports |")
     print("|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_inputs(folder)
         for title, file, call in CASES:
-            ours = best_seconds(*POLYEV, folder / file)
-            theirs = best_seconds("import pandas as pd", call, folder / file)
+            path = folder / file
+            ours = best_seconds(*POLYEV, POLYEV_PARSERS[path.suffix], path)
+            theirs = best_seconds("import pandas as pd", call, pandas_parser(call), path)
             ratios = " | ".join(f"{b / a:.1f}" for a, b in zip(ours, theirs, strict=True))
             print(f"| {title} | {ours[0]:.2f} | {theirs[0]:.2f} | {ratios} |", flush=True)
 
