@@ -153,7 +153,7 @@ def why_not_a_number(cell: str, column: str, remedy: str = "Correct it.") -> str
         return f"{shown}, a date or time where a number should be. {remedy}"
     if is_number(cell):
         return (
-            f"{shown}, whose decimal mark or thousands separator is at odds with the other "
+            f"{shown}, whose decimal mark or thousands separator differs from that of the other "
             "numbers. Write them all one way, with no thousands separators."
         )
     return f"{shown}, which is not a number. {remedy}"

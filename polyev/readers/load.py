@@ -251,7 +251,7 @@ def _sha256(stream: BinaryIO) -> str:
 
 
 def _notices(table: Table, roles: Roles) -> tuple[Notice, ...]:
-    """The doubts about x and y that remain once they are chosen."""
+    """Warnings that x and y may not be what the user meant."""
     x, y = table.columns[roles.x], table.columns[next(iter(roles.ys))]
     if roles.by_position and table.from_matlab and x.named:  # few choose a MAT file's sequence
         return (Notice("columns_by_position", {"x": x.name, "y": y.name}),)

@@ -125,7 +125,7 @@ def as_text(stream: BinaryIO) -> Iterator[io.TextIOWrapper]:
     """The stream as text, without its byte-order mark and with any line end as a newline."""
     from charset_normalizer import from_bytes
 
-    sample = _telling_bytes(stream)
+    sample = _encoding_sample(stream)
     # A table has too few words to judge a code page by, so the library is told to weigh none.
     match = from_bytes(sample, cp_isolation=ENCODINGS, steps=1, chunk_size=1, threshold=10).best()
     assert match is not None
@@ -138,7 +138,7 @@ def as_text(stream: BinaryIO) -> Iterator[io.TextIOWrapper]:
         text.detach()
 
 
-def _telling_bytes(stream: BinaryIO) -> bytes:
+def _encoding_sample(stream: BinaryIO) -> bytes:
     """The first block that is not plain ASCII, since ASCII is the same in every encoding."""
     stream.seek(0)
     while (block := stream.read(SAMPLE)) and block.isascii():

@@ -1,4 +1,4 @@
-"""Reads the files that put questions to a fit: values of x to predict at, and readings."""
+"""Reads a file of x values to predict at, or of readings to calibrate."""
 
 import io
 import os

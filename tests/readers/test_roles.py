@@ -115,6 +115,7 @@ def test_error_bars_can_be_turned_off_or_be_x_or_y(read):
         ("x,y,error (2σ)", "not seem to be a standard deviation"),
         ("x,y,y_err (2SD)", "not seem to be a standard deviation"),
         ("x,y,uncertainty (k=2)", "not seem to be a standard deviation"),
+        ("x,y,2 stdev", "not seem to be a standard deviation"),
         ("x,y,sigma^2", "not seem to be a standard deviation"),
         ("x,y,squared_error", "not seem to be a standard deviation"),
         ("x,y,err_lo,err_hi", "could each be the error bars"),

@@ -31,7 +31,7 @@ _OTHER_QUANTITIES = {"rate", "code", "flag", "count", "status", "message"}
 _SCALED_WORDS = {"rel", "relative", "frac", "fractional", "pct", "percent", "expanded", "95"}
 # A multiple or a square, as in 2sigma, error (2σ), U (k=2), sigma^2 and squared_error.
 _MULTIPLE = re.compile(
-    r"(?i)(^|[(\[±])[23][ _*]?(σ|s[ide]|[eu])|\bk ?= ?[23]|(σ|sigma)(\^?2|²)$|squared|_sq$"
+    r"(?i)(^|[(\[±])[23][ _*x]?(σ|s[idet]|[eu])|\bk ?= ?[23]|(σ|sigma)(\^?2|²)$|squared|_sq$"
 )
 _GLUED = (r"(?:d|δ|sig|sigma|err)([xy])", r"([xy])(?:sd|sig|unc)", r"(\w+)(?:err|error|sigma)")
 _UNIT = re.compile(r"\s*[(\[].*[)\]]$|\s+/.*")

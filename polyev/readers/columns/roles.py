@@ -52,7 +52,7 @@ def assign_roles(table: Table, wanted: Wanted) -> Roles:
     where = [find_option(columns, name, "--where") for name in wanted.where]
     y_error = _error_option(columns, wanted.y_error, "--y-error")
     x_error = _error_option(columns, wanted.x_error, "--x-error")
-    axes = _Axes(table, wanted, never={by, *errors}, spoken_for={y_error, x_error, *where})
+    axes = _Axes(table, wanted, never={by, *errors}, last_resort={y_error, x_error, *where})
     x, ys = axes.choose()
     if x in ys or len(set(ys)) < len(ys):
         raise DataError("--x and each --y must be different columns. Change one.")
@@ -119,7 +119,7 @@ def grouping_column(
     return None
 
 
-def as_argument(columns: Sequence[Column], index: int) -> str:
+def _as_argument(columns: Sequence[Column], index: int) -> str:
     """A column as it would be typed after an option: its name, or else its number."""
     import shlex
 
@@ -131,12 +131,12 @@ def as_argument(columns: Sequence[Column], index: int) -> str:
 class _Axes:
     """Chooses x and y.
 
-    Columns in `never` take neither role unless an option says so. Those in `spoken_for` have
-    another role, and take one only if there are too few without them.
+    Columns in `never` take neither role unless an option says so. Those in `last_resort` have
+    another role already, and are x or y only if too few other columns remain.
     """
 
     def __init__(
-        self, table: Table, wanted: Wanted, never: set[int | None], spoken_for: set[int | None]
+        self, table: Table, wanted: Wanted, never: set[int | None], last_resort: set[int | None]
     ) -> None:
         self.columns = columns = table.columns
         self.ordered, self.by_position = table.ordered, False
@@ -150,7 +150,7 @@ class _Axes:
         if self.x is not None:
             self.free = [k for k in self.free if columns[k].kind is Kind.NUMBER]
         needed = [self.x is None, not self.ys].count(True)
-        for spare in (spoken_for, self._indices(), self._constant_dates()):
+        for spare in (last_resort, self._indices(), self._constant_dates()):
             rest = [k for k in self.free if k not in spare]
             if len(rest) >= needed:
                 self.free = rest
@@ -197,10 +197,11 @@ class _Axes:
         # An empty column where y would stand may be the y that was meant.
         for column in self.columns[x + 1 : rest[0]]:
             empty = column.named and column.kind is Kind.EMPTY
-            if empty and not names.says_role(column.name) and not _is_note(column):
+            is_note = starts_with(column.name, names.NOTE_WORDS)
+            if empty and not names.says_role(column.name) and not is_note:
                 raise DataError(
-                    f"{column.path} is empty, and stands where y would. Fill it in, or give "
-                    f"--y {self._typed(rest[0])} if that is the y you mean."
+                    f"{column.path} is empty, and it may be the column that was meant as y. "
+                    f"Fill it in, or give --y {self._typed(rest[0])} to fit that column instead."
                 )
         return x, rest
 
@@ -263,7 +264,7 @@ class _Axes:
         return DataError(f"{cause}. Say which you mean: {', or '.join(commands)}")
 
     def _choices(self) -> list[tuple[int, list[int]]]:
-        """Each way to finish the choice. Names and dates keep the roles that they suggest."""
+        """The choices of x and y to offer. Dates, and names that suggest x, are offered as x."""
         pool = self.free if len(self.free) > 1 else _measured(self.columns)
         if self.x is not None:
             xs = [self.x]
@@ -276,15 +277,11 @@ class _Axes:
         return [(x, [y]) for x in xs[: MOST_SUGGESTIONS + 1] for y in ys if y != x]
 
     def _typed(self, index: int) -> str:
-        return as_argument(self.columns, index)
+        return _as_argument(self.columns, index)
 
 
 def _measured(columns: Sequence[Column]) -> list[int]:
     return [k for k, c in enumerate(columns) if c.has_rows and c.kind in (Kind.NUMBER, *TIMES)]
-
-
-def _is_note(column: Column) -> bool:
-    return starts_with(column.name, names.NOTE_WORDS)
 
 
 def _counts_up(cells: Sequence[str]) -> bool:
@@ -335,7 +332,7 @@ def _error_bars(
             f"{shown} could each be the error bars of {columns[of].path}. "
             f"Choose with {option}, or give {option} none."
         )
-    name, either = errors[found[0]], f"{option} {as_argument(columns, found[0])}"
+    name, either = errors[found[0]], f"{option} {_as_argument(columns, found[0])}"
     if several and name.owner is None:
         raise DataError(
             f"cannot tell which y has {shown} as its error bars. Name it after its column, as in "

@@ -1,4 +1,4 @@
-"""Notices numbers that read as points and are not: a row of totals, or a second block of rows."""
+"""Finds rows that look like points and are not: a row of totals, or a second dataset."""
 
 from itertools import pairwise, product
 
@@ -10,7 +10,7 @@ from polyev.base.arrays import Floats, Integers
 SUMMARY_ROWS = 3
 # With fewer rows above it, a point can equal their sum by design, as 1, 2, 3 and 6 do.
 FEWEST_SUMMED = 4
-LONG = 8
+LONG_TABLE = 8
 # A total may have been rounded for show, but a row that could well be a point must match closely.
 ROUNDED, EXACT = 2e-3, 1e-7
 
@@ -24,7 +24,7 @@ def find_total(x: Floats, y: Floats, gaps: Integers) -> int | None:
     x_sum, last = _sum(x[:first]), x[first:].tolist()
     for count in range(first, len(x)):
         apart = len(gaps) == 1 and gaps[0] == count
-        tolerance = ROUNDED if apart or _leaps(x, count, x_sum) else EXACT
+        tolerance = ROUNDED if apart or _is_far_beyond(x, count, x_sum) else EXACT
         divisors = (1, count) if apart else (1,)
         for row, divisor in product(range(count, len(x)), divisors):
             if (
@@ -52,9 +52,9 @@ def find_second_block(x: Floats, gaps: Integers) -> int | None:
     return None
 
 
-def _leaps(x: Floats, count: int, x_sum: float) -> bool:
-    """Whether a sum lies far beyond a long table, as the next of a doubling series does not."""
-    return count >= LONG and abs(x_sum) > 3 * max(abs(x[0]), abs(x[count - 1]))
+def _is_far_beyond(x: Floats, count: int, x_sum: float) -> bool:
+    """Whether the sum of x is too large to be the table's next x, even if each x doubles."""
+    return count >= LONG_TABLE and abs(x_sum) > 3 * max(abs(x[0]), abs(x[count - 1]))
 
 
 def _sum(values: Floats) -> float:

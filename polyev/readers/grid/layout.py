@@ -100,7 +100,7 @@ def _split_head(
 ) -> tuple[int, list[Record]]:
     """The line on which reading starts, and the records above it."""
     above = [record for record in head if record.line < start]
-    # A row whose label starts like a comment is for the row reader to judge.
+    # A comment that is shaped like a row may be one, so `RowReader` must see it.
     while above and above[-1].comment and labelled and _is_like(above[-1], typical):
         start = above.pop().line
     return start, above
@@ -170,7 +170,7 @@ def _continues_run(line: _Line) -> bool:
 
 
 def _best_run(content: list[_Line]) -> list[_Line]:
-    """The unbroken run of lines that is richest in values."""
+    """The unbroken run of lines that looks most like a table."""
     runs: list[list[_Line]] = [[]]
     for line in content:
         if _continues_run(line):
@@ -178,7 +178,7 @@ def _best_run(content: list[_Line]) -> list[_Line]:
         else:
             runs.append([])
     runs = [run for run in runs if run] or [[]]
-    best = max(runs, key=lambda run: sum(map(_richness, run))) if runs[1:] else runs[0]
+    best = max(runs, key=lambda run: sum(map(_row_score, run))) if runs[1:] else runs[0]
     if not any(line.values for line in best):
         raise NoTableError(
             "there are no rows of numbers. Give a table with x and y in columns, "
@@ -187,7 +187,7 @@ def _best_run(content: list[_Line]) -> list[_Line]:
     return best
 
 
-def _richness(line: _Line) -> float:
+def _row_score(line: _Line) -> float:
     """How much a line looks like a row: it has two values or more, and few words."""
     if not line.values:
         return 0
@@ -280,7 +280,7 @@ def _check_first_row(rows: list[_Line], filled: frozenset[int], unit: str, wante
     if counting or (unread and 0 in filled and is_label(first.cells[0])):
         raise DataError(
             f"this {unit} could be the names of the columns or the first point. "
-            "Write words in its place if it is names, or above it if it is a point.",
+            "If it is names, change them to words. If it is a point, add a header above it.",
             f"{unit} {first.record.line}",
         )
 

@@ -38,7 +38,7 @@ def _judge(cell: str, separator: str, beside_whole: bool, beside_hundreds: bool)
     """Whether the comma is decimal, in a column whose only marks are like that in 1,234."""
     if separator == ",":  # those who write decimal commas seldom separate cells with them
         sure = "." in cell or beside_hundreds
-    elif beside_whole and cell.endswith("0"):  # a column that pads 1.200 would pad 85 too
+    elif beside_whole and cell.endswith("0"):  # if 1.200 had three decimals, 85 would be 85.000
         sure = False
     elif separator == ";":  # semicolons go with decimal commas, but 950 and 1.075 may be counts
         sure = not beside_hundreds

@@ -28,15 +28,15 @@ from polyev.readers.grid.marks import DecimalMarkError, groups_thousands
 from polyev.readers.grid.records import SPACES, Record, has_numbered_label, text_amid_numbers
 from polyev.readers.table import TAIL_ROWS, Cells, Request
 
-# Faults wait until it is known whether their rows are used, but not in any number.
+# A bad cell is refused only if its row is used. This many are refused at once, to save memory.
 MOST_FAULTS = 10**6
 # Records are tried together in batches of up to this many, and judged one by one once this few.
 BATCH, FEW = 256, 4
 _SUMMARY = re.compile(r"(?i)(grand |sub)?totals?|sum|mean|average|avg|median|all")
 
 
-def _outline(cell: str) -> str:
-    """A cell with its numbers and words made alike, by which dates of an unknown form match."""
+def _date_pattern(cell: str) -> str:
+    """A cell with 0 for each number and a for each word, so that 3 Mar 2024 is ``0 a 0``."""
     return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", cell.strip()))
 
 
@@ -64,7 +64,7 @@ class RowReader:
         # The columns that tell a row from a title or a footer, x and y first.
         self._keys = [*dates, *request.numbers]
         dated = layout.columns[dates[0]].sample[-20:] if dates else ()
-        self._date_outlines = {outline for outline in map(_outline, dated) if "0" in outline}
+        self._date_patterns = {pattern for pattern in map(_date_pattern, dated) if "0" in pattern}
         self.iso_dates, self.zoned = request.dates if request.iso else None, False
         if self.iso_dates is not None:
             from polyev.readers.columns.dates import has_zone, parse_iso
@@ -121,7 +121,7 @@ class RowReader:
     def _is_value(self, cell: str, column: int) -> bool:
         """Whether a cell holds what its column should: a number, or a date in any form."""
         if column == self.request.dates:
-            return is_date(cell) or _outline(cell) in self._date_outlines
+            return is_date(cell) or _date_pattern(cell) in self._date_patterns
         return is_number(cell)
 
     def _start_run(self, line: int) -> None:

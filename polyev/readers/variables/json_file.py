@@ -32,7 +32,9 @@ def read_json(text: str, bare_name: str = "") -> VariableTable:
         for row, record in enumerate(value):
             if not isinstance(record, dict):
                 place = f"{unit} {lines.at(row)}"
-                raise DataError("this is no record. Correct or remove it.", place)
+                raise DataError(
+                    "this should be an object like the first. Correct or remove it.", place
+                )
     return VariableTable({bare_name: value}, unit, lines)
 
 

@@ -39,7 +39,8 @@ MOST_COLUMNS = 100
 class VariableTable:
     """The leaves of a tree, as columns.
 
-    Unless `ordered` says otherwise, names in alphabetical sequence count as being in none.
+    Unless `ordered` says otherwise, the position of a variable means nothing if the names are
+    in alphabetical sequence.
     `from_matlab` says that a short flat `b` is coefficients even if it is as long as x.
     """
 
