@@ -107,6 +107,9 @@ def _curve_or_noise(fit: Fit, sample: Sample, check: FitCheck) -> list[Notice]:
     regression, degree = fit.best.regression, np.array([min(fit.best_degree, sample.degree)])
     weights = (part.log_degree_weights(sample, degree) for part in regression.setting.parts)
     paid = PAID_FOR_CURVE <= -sum(float(np.sum(weight)) for weight in weights) < math.inf
+    if len(strays := regression.setting.stray_rows):
+        # The bends may have been theirs, unless one is at the end of a curve that bends a lot.
+        paid = fit.best_degree > 2 and bool(np.isin([0, len(regression.x) - 1], strays).any())
     smooth = False
     if regression.factorisation.whitening.correlated and not check.structured:
         width, totals = len(check.residuals) // WINDOWS + 2, np.cumsum(check.residuals)

@@ -6,14 +6,14 @@ varies one kind at a time, which reaches the combinations that matter and no oth
 
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from polyev.base.arrays import Flags, Floats
 from polyev.base.errors import DataError
 from polyev.inference.degrees import default_ceiling
-from polyev.noise.base import NoiseKind, Sample, Setting, batch
+from polyev.noise.base import NoiseKind, Sample, Setting, Stage, batch
 from polyev.priors.bayes_factors import ScaleFreePrior
 
 ROUNDS = 4
@@ -139,8 +139,10 @@ class Search:
             setting = others.including(part)
             sums.append(fit.sums_under(setting.covariance(fit.x).whitening(fit.x), self.top))
             log_prior = setting.log_weight + parsimony
+            sound = self._without_strays(setting)
             for each in setting.parts:
-                log_prior += each.log_degree_weights(self.sample, degrees)
+                sample = self.sample if each.stage == Stage.ROWS else sound
+                log_prior += each.log_degree_weights(sample, degrees)
             priors.append(log_prior)
             free += [setting.frees_scale] * len(log_prior)
             rest, kinds = _identity(others), setting.kinds
@@ -155,6 +157,19 @@ class Search:
             return
         values = self._log_evidence(rss[new], log_volume[new], np.array(free)[new])
         self.table = np.vstack([self.table, values + np.concatenate(priors)[new]])
+
+    def _without_strays(self, setting: Setting) -> Sample:
+        """The sample, with the shortfall that is left once the setting's strays count for little.
+
+        Plain noise bends to meet strays, and other kinds must not pay for missing those bends.
+        """
+        fit, alone = self.sample.fit, setting.without(Stage.SPREAD).without(Stage.CORRELATION)
+        if len(alone.parts) in (1, len(setting.parts)):
+            return self.sample
+        rss = fit.sums_under(alone.covariance(fit.x).whitening(fit.x), self.sample.degree)[0]
+        chain = self.prior.relative_evidence(rss, None, rough=True)
+        best_from_here = np.maximum.accumulate(chain[:, ::-1], axis=1)[:, ::-1]
+        return replace(self.sample, shortfall=best_from_here - chain)
 
     def _log_evidence(self, rss: Floats, log_volume: Floats, free: Flags) -> Floats:
         prior, sigma = self.prior, self.sample.fit.sigma

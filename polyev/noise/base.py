@@ -15,7 +15,7 @@ from polyev.numerics.factorisation import Factorisation
 from polyev.numerics.whitening import Whitening, markov_whitening
 
 # See `Sample.curve_charge`. Unequal noise alone seldom leaves a shortfall over BY_CHANCE nats.
-BY_CHANCE, CURVE_CHARGE, MOST_CHARGED = 2.0, 3.0, 30.0
+BY_CHANCE, CURVE_CHARGE, MOST_CHARGED, FEW_POINTS = 2.0, 3.0, 30.0, 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,10 +80,12 @@ class Sample:
         """What a setting pays, in log weight, for standing in for a curve that plain noise finds.
 
         A steep decay or a peak needs many terms, each of which costs evidence. Noise that is vast
-        just where the curve bends would get it for nothing.
+        just where the curve bends would get it for nothing. The charge fades past a few dozen
+        points, where the likelihood itself can tell a curve from noise.
         """
-        excess = self.shortfall[np.minimum(degrees, len(self.shortfall) - 1)] - BY_CHANCE
-        return np.asarray(-np.minimum(CURVE_CHARGE * np.maximum(excess, 0), MOST_CHARGED))
+        excess = self.shortfall[..., np.minimum(degrees, self.degree)] - BY_CHANCE
+        fade = min(1, FEW_POINTS / len(self.x)) ** 2
+        return np.asarray(-fade * np.clip(CURVE_CHARGE * excess, 0, MOST_CHARGED))
 
     @cached_property
     def autocorrelation(self) -> float:

@@ -96,10 +96,10 @@ def test_a_dilution_series_with_proportional_noise_is_a_line():
 
 def test_strays_do_not_hide_growing_noise():
     x, y, _ = noisy("growing")
-    y[[5, 40]] += 2, -9
+    y[[5, 59]] += 2, -9
     noise = polyev.fit(polyev.dataset(x, y)).noise
-    assert (noise.kinds, noise.stray_lines) == (("growing", "strays"), (6, 41))
-    assert "Elements 6 and 41 look wrong and count for little." in noise.description
+    assert (noise.kinds, noise.stray_lines) == (("growing", "strays"), (6, 60))
+    assert "Elements 6 and 60 look wrong and count for little." in noise.description
 
 
 def test_a_rare_stray_outside_the_sample_is_found():
@@ -171,9 +171,9 @@ def test_replicates_listed_by_size_are_no_pattern():
 
 def test_a_steep_decay_is_not_taken_for_growing_noise():
     y = [100.3, 36.5, 13.9, 5.2, 1.5, 0.9, 0.1, 0.3, -0.2, 0.2, -0.1]
-    np.testing.assert_allclose(
-        polyev.fit(polyev.dataset(range(11), y)).predict([1, 2]).mean, y[1:3], atol=3
-    )
+    fit = polyev.fit(polyev.dataset(range(11), y))
+    np.testing.assert_allclose(fit.predict([1, 2]).mean, y[1:3], atol=3)
+    assert not fit.noise.stray_lines or "curve_or_noise" in codes(polyev.evidence(fit))
 
 
 @pytest.mark.parametrize(
