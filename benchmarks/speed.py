@@ -60,7 +60,7 @@ def estimates(ours, theirs):
 
 def printed(ours, theirs):
     row = next(line for line in ours.splitlines() if line.lstrip().startswith("* 2"))
-    return abs(float(row.split()[2]) - json.loads(theirs)[2])
+    return abs(float(row.split()[3]) - json.loads(theirs)[2])
 
 
 def best_by_bic(ours, theirs):

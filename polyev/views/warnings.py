@@ -107,7 +107,8 @@ def _straight_in_logs(facts: Facts, fit: Fit) -> str:
 def _curve_or_noise(facts: Facts, fit: Fit) -> str:
     return (
         "What was taken for noise may be a smooth curve, such as a peak or a steep end. If the "
-        "readings are sound and independent, give --noise plain, or fit a shorter stretch with --x-range."
+        "readings are sound and independent, give --noise plain. Or fit a shorter stretch with "
+        "--x-range."
     )
 
 
