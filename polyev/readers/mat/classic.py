@@ -6,6 +6,7 @@ import struct
 import warnings
 import zlib
 from collections import deque
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,6 @@ from polyev.readers.mat.tags import TagChecker
 from polyev.readers.variables.tree import Tree
 
 HEADER_BYTES, COMPRESSED = 128, 15
-# SciPy's name for every MATLAB object. The real name is inside it.
-OBJECT_NAME = "None"
 
 
 def read_v4(stream: Any) -> Tree:
@@ -60,7 +59,7 @@ def _read_variable(name: str, file: Any, allowance: Allowance) -> tuple[str, Any
     tag, length = struct.unpack_from(endian + "II", data)
     if len(data) < 8 + length:
         raise damaged()
-    if name != OBJECT_NAME:
+    with suppress(TypeError):  # which `whosmat` raises for a MATLAB object, since it has no shape
         [(_, shape, matlab_class)] = matlab.whosmat(file)
         if matlab_class in ("sparse", "logical", "char"):
             return name, unusable(matlab_class)
@@ -75,7 +74,8 @@ def _read_variable(name: str, file: Any, allowance: Allowance) -> tuple[str, Any
     del data, checker  # so that the bytes are not held twice while SciPy makes its arrays
     # Not squeeze_me, which would turn a cell of one coefficient into a scalar.
     value = matlab.loadmat(file, variable_names=[name])[name]
-    if isinstance(value, matlab.MatlabOpaque):
+    # Before 1.18, SciPy calls every object "None" and keeps the real name inside it.
+    if isinstance(value, matlab.MatlabOpaque) and name == "None":
         name = _object_names(value)[0]
     return name, _plain(value)
 
@@ -89,8 +89,9 @@ def _inflate(packed: memoryview, endian: str, allowance: Allowance) -> memoryvie
 
 
 def _object_names(value: Any) -> list[str]:
-    """An object's own name, that of its type system, and that of its class."""
-    return [part.decode("latin-1") for part in value.item() if isinstance(part, bytes)]
+    """The names that SciPy keeps in an object. The last is that of its class."""
+    *names, _ = value.item()
+    return [name.decode("latin-1") if isinstance(name, bytes) else name for name in names]
 
 
 def _plain(value: Any) -> Any:
