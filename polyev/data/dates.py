@@ -125,7 +125,8 @@ def _start_and_length(text: str, date_format: str | None) -> tuple[float, float]
 
 
 def _calendar_period(unit: np.datetime64) -> tuple[float, float]:
-    start, end = (unit + np.arange(2)).astype("datetime64[us]").astype(float)
+    steps = np.arange(2).astype(f"timedelta64[{np.datetime_data(unit.dtype)[0]}]")
+    start, end = (unit + steps).astype("datetime64[us]").astype(float)
     return float(start), float(end - start)
 
 

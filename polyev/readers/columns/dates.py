@@ -131,7 +131,7 @@ def unpack_dates(numbers: Floats, clocks: Sequence[str] | None = None) -> Dates:
     if n_digits == 6:
         day += 1
     months = ((digits // 10**10 - 1970) * 12 + month - 1).astype("datetime64[M]")
-    days = months.astype("datetime64[D]") + (day - 1)
+    days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
     valid &= (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
     valid &= (hour < 24) & (minute < 60) & (second < 60)
     moments = days.astype(float) * DAY + ((hour * 60 + minute) * 60 + second) * SECOND
