@@ -84,3 +84,8 @@ def listing(items: Sequence[object], most: int = 8) -> str:
 def plural(count: int, noun: str) -> str:
     """``1 row`` or ``2,000 rows``."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def numbered(noun: str, numbers: Sequence[int], most: int = 8) -> str:
+    """``line 3`` or ``lines 3 and 9``."""
+    return f"{noun}{'' if len(numbers) == 1 else 's'} {listing(numbers, most)}"

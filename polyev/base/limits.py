@@ -14,3 +14,4 @@ EXERCISE_SIGMA = 5.0
 LEVEL = 0.95
 CURVES = 10
 LANGUAGES = ("c", "python", "excel")
+TIME_UNITS = ("years", "days", "hours", "seconds")

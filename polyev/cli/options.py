@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from polyev.base.limits import EXERCISE_SIGMA, LEVEL, MAX_DEGREE
-from polyev.cli.reading import reading_options
+from polyev.cli.reading import READING_OPTIONS
 from polyev.noise import AUTO, KINDS, PLAIN
 from polyev.priors import DEFAULT, PRIORS
 
@@ -17,7 +17,9 @@ Decorator = Callable[[Any], Any]
 INPUT = click.Path(allow_dash=True, readable=False)
 
 
-def _together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
+def together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
+    """One decorator that adds these options, in this sequence."""
+
     def apply(function: F) -> F:
         for decorator in reversed(decorators):
             function = decorator(function)
@@ -33,8 +35,8 @@ def _width(option: str, what: str) -> Callable[[F], F]:
     return click.option("--" + option.replace("_", "-"), type=float, help=text)
 
 
-shared: Decorator = _together(
-    reading_options,
+shared: Decorator = together(
+    *READING_OPTIONS,
     click.option("--origin", is_flag=True, help="Fit through (0, 0)."),
     click.option("--log-x", is_flag=True, help="Fit in log10 of x. Answers stay in its own units."),
     click.option("--log-y", is_flag=True, help="Fit in log10 of y. Answers stay in its own units."),
@@ -68,7 +70,7 @@ shared: Decorator = _together(
     click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each fit."),
 )
 
-plotting: Decorator = _together(
+plotting: Decorator = together(
     click.option(
         "--plot",
         type=click.Path(allow_dash=True, readable=False),

@@ -1,15 +1,14 @@
 """The options that say which rows and columns to read. Nothing here imports NumPy."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from typing import Any
 
 import click
 
 from polyev.base.errors import OptionError
+from polyev.base.limits import TIME_UNITS
 
-F = TypeVar("F", bound=Callable[..., Any])
-
-_OPTIONS = [
+READING_OPTIONS = [
     click.option("--x", metavar="COLUMN", help="The column of x: a name, or a number from 1."),
     click.option(
         "--y", metavar="COLUMN", multiple=True, help="The column of y. Repeat it for several fits."
@@ -38,7 +37,7 @@ _OPTIONS = [
     ),
     click.option(
         "--time-unit",
-        type=click.Choice(["years", "days", "hours", "seconds"]),
+        type=click.Choice(TIME_UNITS),
         help="The unit of x when it is dates.  [default: years if they span over two, else days]",
     ),
     click.option("--by", metavar="COLUMN", help="Fit each group of this column by itself."),
@@ -71,13 +70,6 @@ _PASSED_ON = (
     *("x", "y", "y_error", "x_error", "sheet", "missing", "date_format", "time_unit"),
     *("by", "where", "x_range", "exclude", "coefficients"),
 )
-
-
-def reading_options(command: F) -> F:
-    """Add the options for reading a file to a command."""
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
 
 
 def reading_arguments(settings: Mapping[str, Any]) -> dict[str, Any]:

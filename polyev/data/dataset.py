@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from polyev.base.arrays import Flags, Floats, Integers
-from polyev.base.errors import DataError, Notice, listing, plural
+from polyev.base.errors import DataError, Notice, numbered, plural
 from polyev.base.limits import MAX_MAGNITUDE, MAX_ROWS
 from polyev.data.lines import LineNumbers
 
@@ -97,8 +97,7 @@ class Source:
 
     def places(self, rows: Integers) -> str:
         """Several rows' places in words, such as ``lines 3 and 9``."""
-        unit = self.unit if len(rows) == 1 else f"{self.unit}s"
-        return f"{unit} {listing(self.lines(rows).tolist())}"
+        return numbered(self.unit, self.lines(rows).tolist())
 
 
 @dataclass(frozen=True, eq=False)

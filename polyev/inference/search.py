@@ -12,6 +12,7 @@ import numpy as np
 
 from polyev.base.arrays import Flags, Floats
 from polyev.base.errors import DataError
+from polyev.inference.candidates import probabilities
 from polyev.inference.degrees import default_ceiling
 from polyev.noise.base import NoiseKind, Sample, Setting, Stage, batch
 from polyev.priors.bayes_factors import ScaleFreePrior
@@ -102,9 +103,7 @@ class Search:
 
     def shares(self) -> Floats:
         """The probability of each trial."""
-        table = self.table[:, self.usual]
-        odds = np.exp(table - table.max()).sum(axis=1)
-        return np.asarray(odds / odds.sum())
+        return np.asarray(probabilities(self.table[:, self.usual]).sum(axis=1))
 
     def _leaders(self, shares: Floats) -> list[Setting]:
         """The best setting of each combination of kinds that is worth taking further."""

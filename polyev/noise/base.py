@@ -34,6 +34,11 @@ class Covariance:
     shared: Floats | float = 0.0
     correlation: Callable[[Floats], Floats] | None = None
 
+    @property
+    def variance(self) -> Floats | float:
+        """The whole variance of each reading."""
+        return self.own + self.shared
+
     def sharing(self, share: Floats, correlation: Callable[[Floats], Floats]) -> "Covariance":
         """The same variances, with this share of each made common to neighbours."""
         return Covariance(self.own * (1 - share), self.own * share, correlation)

@@ -75,7 +75,7 @@ class Strays(NoiseKind):
     ) -> Self | None:
         """The rows that are far from the curve, and then those far from their neighbours."""
         covariance = others.covariance(x)
-        variance = np.ravel(covariance.own + covariance.shared)
+        variance = np.ravel(covariance.variance)
         z = residuals if (variance == 1).all() else residuals / np.sqrt(variance)
         rows = _unlikely(z)
         factors = np.ones((1, len(x))) if len(rows) or covariance.correlation else np.ones((1, 0))
@@ -93,7 +93,7 @@ class Strays(NoiseKind):
         return cls(batch(0), factors) if (factors > 1).any() else None
 
     def apply(self, covariance: Covariance, x: Floats) -> Covariance:
-        extra = (covariance.own + covariance.shared) * (self.factors**2 - 1)
+        extra = covariance.variance * (self.factors**2 - 1)
         return replace(covariance, own=covariance.own + extra)
 
     def new_reading(self, covariance: Covariance, x: Floats) -> Covariance:

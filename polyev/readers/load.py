@@ -8,6 +8,7 @@ from typing import BinaryIO, TypedDict, Unpack, cast
 
 from polyev.base.arrays import Floats
 from polyev.base.errors import Notice, OptionError, listing
+from polyev.base.limits import TIME_UNITS
 from polyev.data.coefficients import with_coefficients
 from polyev.data.dataset import Dataset, RowChoice, Source
 from polyev.readers.columns.roles import NONE, Roles, assign_roles
@@ -19,7 +20,6 @@ from polyev.readers.table import Table, Wanted
 
 Path = str | os.PathLike[str]
 Name = str | int
-TIME_UNITS = ("years", "days", "hours", "seconds")
 
 
 class LoadOptions(TypedDict, total=False):

@@ -1,24 +1,20 @@
 """What was read, in words and as JSON: the heading of every output, and the readers' warnings."""
 
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
-from polyev.base.errors import listing, plural
+from polyev.base.errors import listing, numbered, plural
 from polyev.data.dataset import Dataset, Source
 from polyev.readers.opening import display_name
 
 Facts = Mapping[str, Any]
 
 
-def _places(unit: str, lines: Sequence[int]) -> str:
-    return f"{unit} {lines[0]}" if len(lines) == 1 else f"{unit}s {listing(lines)}"
-
-
 def _rows_dropped(facts: Facts) -> str:
-    rows, places = plural(len(facts["lines"]), "row"), _places(facts["unit"], facts["lines"])
+    rows, places = plural(len(facts["lines"]), "row"), numbered(facts["unit"], facts["lines"])
     return f"Dropped {rows} with a missing value: {places}."
 
 
@@ -126,5 +122,5 @@ def _row_choices(source: Source) -> list[str]:
         )
         choices.append(f"{source.x} from {low} to {high}")
     if source.choice.exclude:
-        choices.append(f"without {_places(source.unit, source.choice.exclude)}")
+        choices.append(f"without {numbered(source.unit, source.choice.exclude)}")
     return choices

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from polyev.base.errors import listing, plural
+from polyev.base.errors import listing, numbered, plural
 from polyev.data.dataset import Dataset, Source
 from polyev.fitted import Fit
 from polyev.inference.model import Model
@@ -49,7 +49,7 @@ def degrees_named(degrees: list[int]) -> str:
     """``degree 2``, ``degrees 2 and 5``, or ``degrees 3 to 6``."""
     if len(degrees) > 2 and degrees == list(range(degrees[0], degrees[-1] + 1)):
         return f"degrees {degrees[0]} to {degrees[-1]}"
-    return f"degree {degrees[0]}" if len(degrees) == 1 else f"degrees {listing(degrees, most=31)}"
+    return numbered("degree", degrees, most=31)
 
 
 def input_name(data: Dataset) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from polyev.base.errors import Notice, listing, plural
+from polyev.base.errors import Notice, listing, numbered, plural
 from polyev.base.limits import MAX_DEGREE
 from polyev.fitted import Fit
 from polyev.numerics.integral import TOLERANCE
@@ -116,7 +116,7 @@ def _outliers(facts: Facts, fit: Fit) -> str:
     lines, unit = facts["lines"], fit.data.source.unit
     return (
         f"The degree-{facts['degree']} fit misses {plural(len(lines), 'point')} by far more than "
-        f"the rest: {unit if len(lines) == 1 else unit + 's'} {listing(lines)}. "
+        f"the rest: {numbered(unit, lines)}. "
         "Check the data there, or leave them out with --exclude."
     )
 

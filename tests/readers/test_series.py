@@ -9,7 +9,8 @@ from click.testing import CliRunner
 from conftest import DATA
 
 import polyev
-from polyev.cli.reading import reading_arguments, reading_options
+from polyev.cli.options import together
+from polyev.cli.reading import READING_OPTIONS, reading_arguments
 from polyev.data.dataset import rows_to_fit
 from polyev.readers.load import load_series
 from polyev.views.inputs import INPUT_WARNINGS, heading_lines, input_json
@@ -215,7 +216,7 @@ def test_the_command_lines_options_reach_the_reader(series):
     found = []
 
     @click.command()
-    @reading_options
+    @together(*READING_OPTIONS)
     def command(**settings):
         found.extend(series(LONG, **reading_arguments(settings)))
 

@@ -23,7 +23,7 @@ def draw_residuals(place: Place, fit: Fit, x: Ruler, strays: Integers) -> None:
     regression, posterior = fit.best.regression, fit.best.posterior
     residuals = regression.y - posterior.basis.evaluate(posterior.rounded[0], regression.x)
     covariance = regression.setting.without(Stage.ROWS).covariance(regression.x)
-    spread = posterior.sigma * np.sqrt(np.ravel(covariance.own + covariance.shared))
+    spread = posterior.sigma * np.sqrt(np.ravel(covariance.variance))
     sd, name = float(spread[0]), "residual"
     if spread.min() > 0 and (fit.y_scale.log or spread.max() > 1.001 * spread.min()):
         residuals, sd, name = residuals / spread, 1.0, "residual / sd"
