@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from polyev.base.arrays import Flags, Floats
+from polyev.base.arrays import Flags, Floats, Integers
 from polyev.base.errors import DataError, Notice
 from polyev.base.limits import LEVEL, MAX_DEGREE
 from polyev.data.dataset import Dataset, rows_to_fit
@@ -202,6 +202,24 @@ class Fit:
             y_scale.back(curve_upper),
             extrapolated=(at < low) | (at > high),
         )
+
+    def expected(self, x: Floats) -> Floats:
+        """The central curve with its cycle, and without drift, in the original units."""
+        at = self.x_scale.forward(x, "x")
+        return self.y_scale.back(self.predictor.quantiles(curve, at, [0.5])[0])
+
+    @cached_property
+    def noise_sd(self) -> Floats:
+        """The sd of a sound reading at each of `points`, under the most probable setting."""
+        regression = self.best.regression
+        scale = regression.factorisation.scale(self.best_degree)
+        shape = regression.setting.reading_variance(self.points.x)
+        return np.asarray(scale * np.sqrt(np.broadcast_to(shape, self.points.x.shape)))
+
+    @property
+    def stray_rows(self) -> Integers:
+        """The indices of the points that are more likely stray than not."""
+        return self.weights.stray_rows
 
     @cached_property
     def x_range(self) -> tuple[float, float]:
