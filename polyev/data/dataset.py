@@ -1,8 +1,8 @@
 """The points to be fitted, checked once whatever they came from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,10 +10,8 @@ from numpy.typing import ArrayLike
 from polyev.base.arrays import Flags, Floats, Integers
 from polyev.base.errors import DataError, Notice, numbered, plural
 from polyev.base.limits import MAX_MAGNITUDE, MAX_ROWS
+from polyev.data.dates import DateAxis
 from polyev.data.lines import LineNumbers
-
-if TYPE_CHECKING:
-    from polyev.data.dates import DateAxis
 
 # Past this share of rows, dropping those that lack an error bar would fit another dataset.
 MOST_WITHOUT_BARS = 0.1
@@ -35,6 +33,16 @@ class RowChoice(NamedTuple):
     where: tuple[tuple[str, str], ...] = ()
     x_range: tuple[float | str, float | str] | None = None
     exclude: tuple[int, ...] = ()
+
+
+class InputRows(NamedTuple):
+    """Every row of a series as it was read, with the text of any columns that were kept."""
+
+    x: Floats
+    y: Floats
+    line_numbers: LineNumbers
+    excluded: Flags | bool = False
+    columns: Mapping[str, Sequence[str]] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +73,8 @@ class Source:
         The names of the columns that play no part.
     could_group_by
         An unused column that seems to split the rows into groups.
+    input_rows
+        Every row, used or not. Those of a file are kept only if they were asked for.
     """
 
     path: str | None = None
@@ -81,11 +91,12 @@ class Source:
     series: str | None = None
     by: str | None = None
     group: str | None = None
-    dates: "DateAxis | None" = None
+    dates: DateAxis | None = None
     choice: RowChoice = field(default_factory=RowChoice)
     missing: tuple[str, ...] = ()
     unused: tuple[str, ...] = ()
     could_group_by: str | None = None
+    input_rows: InputRows | None = field(default=None, repr=False)
 
     def lines(self, rows: ArrayLike) -> Integers:
         """The place in the source of each row index."""
@@ -190,7 +201,10 @@ def make_dataset(
     x_sigma: ArrayLike | None = None,
 ) -> Dataset:
     """Check the points, and drop and name the rows in which a value is NaN."""
-    data = Dataset(as_vector(x, source.x), as_vector(y, source.y), source=source)
+    x, y = as_vector(x, source.x), as_vector(y, source.y)
+    if source.path is None:
+        source = replace(source, input_rows=InputRows(x, y, source.line_numbers))
+    data = Dataset(x, y, source=source)
     if sigma is not None:
         data = replace(data, sigma=_y_errors(as_vector(sigma, source.sigma), source))
     if x_sigma is not None:

@@ -7,20 +7,19 @@ import math
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from polyev.base.arrays import Floats
-from polyev.base.errors import OptionError
-
-if TYPE_CHECKING:
-    from polyev.data.dataset import Source
+from polyev.base.errors import OptionError, listing
 
 SECOND = 10**6
-DAY = 86_400 * SECOND
-MICROSECONDS = {"years": 365.25 * DAY, "days": DAY, "hours": 3600 * SECOND, "seconds": SECOND}
+HOUR = 3600 * SECOND
+DAY = 24 * HOUR
+YEAR = 365.25 * DAY
+MICROSECONDS = {"years": YEAR, "days": DAY, "hours": HOUR, "seconds": SECOND}
 EPOCH = datetime(1970, 1, 1)
 # About 290,000 years, beyond which NumPy's dates overflow.
 FURTHEST = 9e18
@@ -82,7 +81,9 @@ def date_axis(
     """The axis that starts at the earliest of some dates: in years if they span over two."""
     first, last = np.nanmin(microseconds), np.nanmax(microseconds)
     if unit is None:
-        unit = "years" if last - first > 2 * MICROSECONDS["years"] else "days"
+        unit = "years" if last - first > 2 * YEAR else "days"
+    if unit not in MICROSECONDS:
+        raise OptionError(f"--time-unit must be one of {listing([*MICROSECONDS])}, not {unit!r}.")
     origin = EPOCH + timedelta(microseconds=int(first))
     return DateAxis(origin.replace(tzinfo=UTC) if utc else origin, unit, date_format)
 
@@ -130,7 +131,16 @@ def _calendar_period(unit: np.datetime64) -> tuple[float, float]:
     return float(start), float(end - start)
 
 
-def x_value(source: "Source", value: str | float | datetime) -> float:
+class NamedX(Protocol):
+    """The name of x, and how it stands for dates if it does. A dataset's source is one."""
+
+    @property
+    def x(self) -> str: ...
+    @property
+    def dates(self) -> DateAxis | None: ...
+
+
+def x_value(source: NamedX, value: str | float | datetime) -> float:
     """The x that a user means by a value: a date if x is dates, and otherwise a number.
 
     Among dates, 2030 is the start of that year and 2030.5 is its middle. No number is taken as a

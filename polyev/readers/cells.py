@@ -39,7 +39,7 @@ _SWAP_MARKS = str.maketrans(",.", ".,")
 def cell_text(value: object) -> str:
     """A value from a workbook, JSON or a MAT file, as a text table would hold it."""
     if isinstance(value, float):
-        return repr(value).removesuffix(".0")
+        return str(value).removesuffix(".0")
     return "" if value is None else str(value)
 
 

@@ -8,7 +8,6 @@ from typing import BinaryIO, TypedDict, Unpack, cast
 
 from polyev.base.arrays import Floats
 from polyev.base.errors import Notice, OptionError, listing
-from polyev.base.limits import TIME_UNITS
 from polyev.data.coefficients import with_coefficients
 from polyev.data.dataset import Dataset, RowChoice, Source
 from polyev.readers.columns.roles import NONE, Roles, assign_roles
@@ -41,6 +40,7 @@ class LoadOptions(TypedDict, total=False):
     descending: bool | None
     errors: bool
     checksums: bool
+    keep_rows: bool
 
 
 def load(path: Path, **options: Unpack[LoadOptions]) -> Dataset:
@@ -53,7 +53,7 @@ def load(path: Path, **options: Unpack[LoadOptions]) -> Dataset:
     **options
         Any keyword of `load_series`: `x`, `y`, `y_error`, `x_error`, `sheet`, `missing`,
         `date_format`, `time_unit`, `by`, `where`, `x_range`, `exclude`, `coefficients`,
-        `descending`, `errors` and `checksums`.
+        `descending`, `errors`, `checksums` and `keep_rows`.
 
     Returns
     -------
@@ -105,6 +105,7 @@ def load_series(
     descending: bool | None = None,
     errors: bool = True,
     checksums: bool = False,
+    keep_rows: bool = False,
 ) -> list[Dataset]:
     """Read one dataset for each y and each group from a text, workbook, JSON or MAT file.
 
@@ -143,6 +144,8 @@ def load_series(
         Whether to read y's error bars.
     checksums : bool, default False
         Whether to record the SHA-256 of each file, as a report does.
+    keep_rows : bool, default False
+        Whether to keep every row and column of the file, so that they can be written out again.
 
     Returns
     -------
@@ -167,8 +170,6 @@ def load_series(
     other = None if coefficients is None else os.fspath(coefficients)
     if path == other == STDIN:
         raise OptionError("standard input can hold the points or the coefficients, not both.")
-    if time_unit not in (None, *TIME_UNITS):
-        raise OptionError(f"--time-unit must be one of {listing(TIME_UNITS)}, not {time_unit!r}.")
     choice = _row_choice(where, x_range, exclude)
     y_error = y_error if errors else NONE
     columns = tuple(column for column, _ in choice.where)
@@ -179,12 +180,12 @@ def load_series(
             sums[path] = _sha256(stream)
         with open_table(stream, wanted, _text(sheet)) as table:
             mark_dates(table, date_format)
-            roles = assign_roles(table, wanted)
+            roles = assign_roles(table.columns, wanted, table.ordered)
             notices = _notices(table, roles)
             source = Source(
                 path, checksums=sums, notices=notices, choice=choice, missing=_texts(missing)
             )
-            reader = SeriesReader(table, roles, source, date_format, time_unit)
+            reader = SeriesReader(table, roles, source, date_format, time_unit, keep_rows)
             datasets = []
             for column in roles.ys:
                 own = table.coefficients_beside(column, roles.used) if other is None else None

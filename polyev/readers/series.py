@@ -7,14 +7,15 @@ import numpy as np
 
 from polyev.base.arrays import Flags, Floats, Integers
 from polyev.base.errors import DataError, Notice, OptionError, listing
-from polyev.data.dataset import Dataset, RowChoice, Source, make_dataset
+from polyev.data.dataset import Dataset, InputRows, RowChoice, Source, make_dataset
+from polyev.data.dates import date_axis, period, x_value
 from polyev.readers.cells import why_not_a_number
 from polyev.readers.columns.labels import group_rows, matching_labels
 from polyev.readers.columns.missing import NO_CODES, blank_stated_values, find_nines
 from polyev.readers.columns.roles import Roles, grouping_column, unused_columns
 from polyev.readers.columns.totals import find_second_block, find_total
 from polyev.readers.columns.x_column import XColumn
-from polyev.readers.table import Request, Table
+from polyev.readers.table import Kind, Request, Table
 
 # The rows of one series. None stands for all of them, so that a large table is not copied.
 Rows = Integers | None
@@ -30,6 +31,7 @@ class SeriesReader:
         source: Source,
         date_format: str | None,
         time_unit: str | None,
+        keep_rows: bool,
     ) -> None:
         self._roles, self._names = roles, [column.name for column in table.columns]
         self._has_header = any(column.named for column in table.columns)
@@ -48,17 +50,18 @@ class SeriesReader:
         if self._dates is not None:
             self._count_from_first_date(time_unit)
         self._groups = self._split_into_groups()
+        self._texts = _every_column(table, request, roles.x) if keep_rows else None
 
     def datasets(self, y: int) -> Iterator[Dataset]:
         """The dataset of each group, for one y. One that cannot be read holds only its error."""
         if self._chosen is not None or self._roles.by is not None:
             self._check_for_total(y, None)
-        for group, rows in self._groups.items():
+        for group, all_rows in self._groups.items():
             parts = [group, self._names[y] if len(self._roles.ys) > 1 else None]
             label = ", ".join(part for part in parts if part is not None) or None
             source = replace(self._source, y=self._names[y], series=label, group=group)
             try:
-                yield self._dataset(y, rows, source)
+                yield self._dataset(y, all_rows, source)
             except DataError as error:
                 yield Dataset(np.empty(0), np.empty(0), source=source, read_error=error)
 
@@ -122,8 +125,6 @@ class SeriesReader:
 
     def _outside(self, low: float | str, high: float | str) -> Flags:
         """The rows outside a range. A missing x is not, so that its row is reported."""
-        from polyev.data.dates import period, x_value
-
         if self._dates is None:
             first, last = x_value(self._source, low), x_value(self._source, high)
             self._source = replace(
@@ -139,8 +140,6 @@ class SeriesReader:
 
     def _count_from_first_date(self, time_unit: str | None) -> None:
         """Turn dates into time since the first point. All series share that origin and unit."""
-        from polyev.data.dates import date_axis
-
         assert self._dates is not None
         moments, _, utc, date_format = self._dates
         used = np.zeros(len(moments), bool)
@@ -157,14 +156,15 @@ class SeriesReader:
             self._source = replace(self._source, dates=axis)
 
     def _split_into_groups(self) -> dict[str | None, Rows]:
-        chosen, by = self._chosen, self._roles.by
+        """All the rows of each group in which any is chosen."""
+        by = self._roles.by
         if by is None:
-            return {None: None if chosen is None else np.flatnonzero(chosen)}
+            return {None: None}
         groups: dict[str | None, Rows] = {}
         for label, all_rows in group_rows(self._cells.texts[by]).items():
-            rows = all_rows if chosen is None else all_rows[chosen[all_rows]]
+            rows = all_rows if self._chosen is None else all_rows[self._chosen[all_rows]]
             if label and len(rows):
-                groups[label] = rows
+                groups[label] = all_rows
             elif len(rows):
                 raise DataError(
                     f"this row has no {self._names[by]}, so its group is unknown. Write the "
@@ -173,7 +173,27 @@ class SeriesReader:
                 )
         return groups
 
-    def _dataset(self, y: int, rows: Rows, source: Source) -> Dataset:
+    def _input_rows(self, y: int, rows: Rows, chosen_values: dict[int, Floats]) -> InputRows | None:
+        if self._texts is None:
+            return None
+        columns, x = self._texts, self._roles.x
+        if rows is None:
+            rows = np.arange(self._cells.n_rows)
+        else:
+            columns = {name: [texts[k] for k in rows.tolist()] for name, texts in columns.items()}
+        chosen = np.ones(len(rows), bool) if self._chosen is None else self._chosen[rows]
+        numbers = {k: self._cells.numbers[k][rows] for k in (x, y)}
+        for k, values in numbers.items():
+            values[np.isinf(values)] = np.nan
+            values[np.isin(values, find_nines(values)[0] if self._finds_codes else [])] = np.nan
+            values[chosen] = chosen_values[k]
+        lines = self._source.line_numbers.subset(rows)
+        return InputRows(numbers[x], numbers[y], lines, ~chosen, columns)
+
+    def _dataset(self, y: int, all_rows: Rows, source: Source) -> Dataset:
+        rows, chosen = all_rows, self._chosen
+        if chosen is not None:
+            rows = np.flatnonzero(chosen) if all_rows is None else all_rows[chosen[all_rows]]
         roles, y_error = self._roles, self._roles.ys[y]
         notices = list(source.notices)
         values = {
@@ -188,6 +208,7 @@ class SeriesReader:
             sigma=source.sigma if y_error is None else self._names[y_error],
             line_numbers=source.line_numbers if rows is None else source.line_numbers.subset(rows),
             notices=tuple(notices),
+            input_rows=self._input_rows(y, all_rows, values),
         )
         sigma, x_sigma = (None if k is None else values[k] for k in (y_error, roles.x_error))
         return make_dataset(values[roles.x], values[y], sigma, source, x_sigma)
@@ -257,6 +278,17 @@ class SeriesReader:
                 "its own, or label the blocks in a column and give --by.",
                 self._source.place(found if rows is None else rows[found]),
             )
+
+
+def _every_column(table: Table, request: Request, x: int) -> dict[str, list[str]]:
+    """The text of each column that has a cell for every row, by a name of its own."""
+    names: dict[str, int] = {}
+    for k, column in enumerate(table.columns):
+        beside = column.has_rows and column.n_items == table.columns[x].n_items
+        if k == x or (beside and (column.named or column.kind is not Kind.EMPTY)):
+            names[f"{column.path} ({k + 1})" if column.path in names else column.path] = k
+    texts = table.read(request._replace(texts=list(names.values()))).texts
+    return {name: texts[k] for name, k in names.items()}
 
 
 def _request(roles: Roles, choice: RowChoice) -> Request:

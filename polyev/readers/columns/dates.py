@@ -14,8 +14,9 @@ import numpy as np
 from polyev.base.arrays import Floats
 from polyev.base.errors import DataError
 from polyev.data.dates import DAY, SECOND, to_microseconds
+from polyev.data.names import words
 from polyev.readers.cells import cell_text, is_missing, is_number
-from polyev.readers.columns.names import DATE_WORDS, bare, words
+from polyev.readers.columns.names import DATE_WORDS, bare
 from polyev.readers.table import Column
 
 # Each is tried with a slash for every separator, and three letters for the name of a month.

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from polyev.base.errors import DataError, listing
+from polyev.data.names import UNIT, words
 from polyev.readers.table import Column, describe
 
 X_WORDS = {"date", "time", "year", "years", "conc", "concentration", "dose"}
@@ -34,7 +35,6 @@ _MULTIPLE = re.compile(
     r"(?i)(^|[(\[±])[23][ _*x]?(σ|s[idet]|[eu])|\bk ?= ?[23]|(σ|sigma)(\^?2|²)$|squared|_sq$"
 )
 _GLUED = (r"(?:d|δ|sig|sigma|err)([xy])", r"([xy])(?:sd|sig|unc)", r"(\w+)(?:err|error|sigma)")
-_UNIT = re.compile(r"\s*[(\[].*[)\]]$|\s+/.*")
 
 
 class ErrorName(NamedTuple):
@@ -58,15 +58,7 @@ class ErrorName(NamedTuple):
 @lru_cache(1024)
 def bare(name: str) -> str:
     """A name in lower case and without its unit: ``X (mm)`` and ``x / mm`` are both ``x``."""
-    return _UNIT.sub("", name.strip(" \t'")).casefold()
-
-
-@lru_cache(1024)
-def words(name: str) -> tuple[str, ...]:
-    """The words of a name, in lower case and without its unit: ``peakArea_SD (mV)`` has three."""
-    text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _UNIT.sub("", name.strip())).casefold()
-    text = re.sub(r"\b(st|std|standard)[ ._]*dev(iation)?\b", "sd", text.replace("_", " "))
-    return tuple(re.findall(r"\d+|[σ±]|[^\W\dσ]+", text))
+    return UNIT.sub("", name.strip(" \t'")).casefold()
 
 
 def starts_with(name: str, choices: set[str]) -> bool:

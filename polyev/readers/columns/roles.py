@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from polyev.base.errors import DataError, listing
+from polyev.data.names import words
 from polyev.readers.cells import is_missing
 from polyev.readers.columns import names
 from polyev.readers.columns.names import ErrorName, bare, find, find_option, starts_with
-from polyev.readers.table import Column, Kind, Table, Wanted, describe
+from polyev.readers.table import Column, Kind, Wanted, describe
 
 NONE = "none"
 TIMES = (Kind.DATE, Kind.CLOCK)
@@ -44,15 +45,19 @@ class Roles(NamedTuple):
         return {k for k in (*single, *self.ys, *self.ys.values(), *self.where) if k is not None}
 
 
-def assign_roles(table: Table, wanted: Wanted) -> Roles:
-    """The role of each column. If x and y are in doubt, the refusal offers the choices."""
-    columns = table.columns
+def assign_roles(columns: Sequence[Column], wanted: Wanted, ordered: bool = True) -> Roles:
+    """The role of each column. If x and y are in doubt, the refusal offers the choices.
+
+    `ordered` says that the columns stand in a sequence that their owner chose.
+    """
     errors = _error_columns(columns)
     by = None if wanted.by is None else find_option(columns, wanted.by, "--by")
     where = [find_option(columns, name, "--where") for name in wanted.where]
     y_error = _error_option(columns, wanted.y_error, "--y-error")
     x_error = _error_option(columns, wanted.x_error, "--x-error")
-    axes = _Axes(table, wanted, never={by, *errors}, last_resort={y_error, x_error, *where})
+    axes = _Axes(
+        columns, wanted, ordered, never={by, *errors}, last_resort={y_error, x_error, *where}
+    )
     x, ys = axes.choose()
     if x in ys or len(set(ys)) < len(ys):
         raise DataError("--x and each --y must be different columns. Change one.")
@@ -136,10 +141,15 @@ class _Axes:
     """
 
     def __init__(
-        self, table: Table, wanted: Wanted, never: set[int | None], last_resort: set[int | None]
+        self,
+        columns: Sequence[Column],
+        wanted: Wanted,
+        ordered: bool,
+        never: set[int | None],
+        last_resort: set[int | None],
     ) -> None:
-        self.columns = columns = table.columns
-        self.ordered, self.by_position = table.ordered, False
+        self.columns = columns
+        self.ordered, self.by_position = ordered, False
         self.x = None if wanted.x is None else find_option(columns, wanted.x, "--x")
         self.ys = [find_option(columns, name, "--y") for name in wanted.ys]
         self._take_names()
@@ -241,7 +251,7 @@ class _Axes:
                 return self.free[:1]
             if names.are_x_and_y(second, first):
                 return self.free[1:]
-            sized = not names.SIZE_WORDS.isdisjoint(names.words(first))
+            sized = not names.SIZE_WORDS.isdisjoint(words(first))
             if sized and starts_with(second, {"time"}):
                 return self.free
         return [k for k in self.free if starts_with(self.columns[k].name, names.X_WORDS)]

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from polyev.data.dataset import check_integers_survive
+from polyev.data.names import words
 from polyev.readers.cells import is_number
-from polyev.readers.columns.names import DATE_WORDS, words
+from polyev.readers.columns.names import DATE_WORDS
 from polyev.readers.table import Cells, Column, Kind, Request, Table
 
 if TYPE_CHECKING:

@@ -141,10 +141,9 @@ class RowReader:
         for record in records:
             if record.line in self.request.exclude:
                 # Its numbers are kept if they can be, since a total further down includes them.
-                regular = len(record.cells) == self.layout.width
-                self._add_row(record.cells if regular else [], record)
+                self._add_row(record, numbers=len(record.cells) == self.layout.width)
             elif self._is_row(record):
-                self._tail.append(record._replace(cells=self._add_row(record.cells, record)))
+                self._tail.append(record._replace(cells=self._add_row(record)))
 
     def _add_plain_rows(self, records: list[Record]) -> bool:
         """Add the records if each is a whole row on one line, with nothing odd in its cells."""
@@ -185,11 +184,11 @@ class RowReader:
             cells = [cell.replace(",", ".") for cell in cells]
         return list(map(float, cells))
 
-    def _add_row(self, cells: list[str], record: Record) -> list[str]:
+    def _add_row(self, record: Record, numbers: bool = True) -> list[str]:
         """Add one row, and return its cells with any that it lacks as empty ones."""
-        cells = cells + [""] * (len(self.layout.columns) - len(cells))
+        cells = record.cells + [""] * (len(self.layout.columns) - len(record.cells))
         for k, values in self.numbers.items():
-            values.append(self._parse(cells[k], k, record.line))
+            values.append(self._parse(cells[k], k, record.line) if numbers else math.nan)
         for k, texts in self.texts.items():
             texts.append(cells[k])
         self.count_rows(range(record.line, record.line + 1))

@@ -4,7 +4,6 @@ Any odd line leaves the whole chunk to `RowReader`, so both ways give the same r
 """
 
 import re
-import sys
 from itertools import compress
 
 import numpy as np
@@ -31,8 +30,14 @@ def add_chunk(rows: RowReader, chunk: str, first_line: int) -> int:
     n_lines = int(np.count_nonzero(data == NEWLINE))
     if any(first_line <= line < first_line + n_lines for line in rows.request.exclude):
         return 0
-    table = _parse(rows, data, quoted='"' in chunk)
-    if table is None:
+    types = dict.fromkeys(rows.numbers, pyarrow.float64())
+    if rows.iso_dates is not None:
+        types[rows.iso_dates] = pyarrow.timestamp("us", "UTC" if rows.zoned else None)
+    as_text, quoted = dict.fromkeys(rows.texts, pyarrow.binary()), '"' in chunk
+    table = text_table = _parse(rows, data, as_text | types, quoted)
+    if not as_text.keys().isdisjoint(types):
+        text_table = _parse(rows, data, as_text, quoted)
+    if table is None or text_table is None:
         return 0
     numbers = {k: np.concatenate(list(map(_to_numpy, table[str(k)].chunks))) for k in rows.numbers}
     unfilled = np.logical_and.reduce([np.isnan(values) for values in numbers.values()])
@@ -50,17 +55,20 @@ def add_chunk(rows: RowReader, chunk: str, first_line: int) -> int:
     for k, values in numbers.items():
         rows.numbers[k].frombytes((values if kept is None else values[kept]).view(np.uint8).data)
     for k, texts in rows.texts.items():
-        cells = [cell for part in table[str(k)].chunks for cell in _to_texts(part)]
+        cells = [cell for part in text_table[str(k)].chunks for cell in _to_texts(part)]
         cells = cells if kept is None else list(compress(cells, kept))
         # Labels repeat, so each is kept once.
-        texts.extend(cells if k == rows.request.dates else map(sys.intern, cells))
+        labels: dict[str, str] = {}
+        texts.extend(
+            cells if k in (rows.request.dates, *types) else map(labels.setdefault, cells, cells)
+        )
     rows.count_rows(lines)
     return n_lines
 
 
 def _suits_arrow(rows: RowReader, chunk: str) -> bool:
     columns = [*rows.numbers, *rows.texts]
-    if rows.footer or not rows.numbers or len(set(columns)) < len(columns):
+    if rows.footer or not rows.numbers:
         return False
     # A comment could pass for a row if the first column is not read as numbers.
     marked = 0 not in rows.numbers and any(mark in chunk for mark in COMMENT_MARKS)
@@ -74,11 +82,9 @@ def _suits_arrow(rows: RowReader, chunk: str) -> bool:
     return not padded and not "".join(split(last_line, rows.separator)).endswith("\n")
 
 
-def _parse(rows: RowReader, data: NDArray[np.uint8], quoted: bool) -> pyarrow.Table | None:
-    types = {str(k): pyarrow.float64() for k in rows.numbers}
-    types |= {str(k): pyarrow.binary() for k in rows.texts}
-    if rows.iso_dates is not None:
-        types[str(rows.iso_dates)] = pyarrow.timestamp("us", "UTC" if rows.zoned else None)
+def _parse(
+    rows: RowReader, data: NDArray[np.uint8], types: dict[int, pyarrow.DataType], quoted: bool
+) -> pyarrow.Table | None:
     names = [str(k) for k in range(rows.layout.width)]
     try:
         table = csv.read_csv(
@@ -86,8 +92,8 @@ def _parse(rows: RowReader, data: NDArray[np.uint8], quoted: bool) -> pyarrow.Ta
             csv.ReadOptions(column_names=names, block_size=2**18),
             csv.ParseOptions(delimiter=rows.separator, newlines_in_values=quoted),
             csv.ConvertOptions(
-                include_columns=list(types),
-                column_types=types,
+                include_columns=list(map(str, types)),
+                column_types={str(k): kind for k, kind in types.items()},
                 null_values=list(rows.markers),
                 decimal_point="," if rows.decimal_comma else ".",
             ),

@@ -87,7 +87,7 @@ def _check_readable(value: Any, name: str) -> None:
 
 def _items(value: Any, name: str) -> list[Any]:
     if isinstance(value, np.ndarray):
-        as_vector(value, name)  # refuses a matrix
+        as_vector(value.real, name)  # refuses a matrix
         return list(value.ravel().tolist())
     items = value if isinstance(value, list) else [value]
     check_row_count(len(items), name)
