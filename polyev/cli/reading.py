@@ -40,7 +40,12 @@ READING_OPTIONS = [
         type=click.Choice(TIME_UNITS),
         help="The unit of x when it is dates.  [default: years if they span over two, else days]",
     ),
-    click.option("--by", metavar="COLUMN", help="Fit each group of this column by itself."),
+    click.option(
+        "--by",
+        metavar="COLUMN",
+        multiple=True,
+        help="Fit each group of this column by itself. Repeat it to group by several.",
+    ),
     click.option(
         "--where",
         metavar="COLUMN=VALUE",
@@ -48,7 +53,11 @@ READING_OPTIONS = [
         help="Keep only the rows with this value; repeatable.",
     ),
     click.option(
-        "--x-range", nargs=2, metavar="LO HI", help="Keep only x, or dates, in this range."
+        "--x-range",
+        nargs=2,
+        metavar="LO HI",
+        multiple=True,
+        help="Keep only x, or dates, in this range. Repeat it to keep several.",
     ),
     click.option(
         "--exclude",

@@ -24,15 +24,16 @@ class RowChoice(NamedTuple):
     ----------
     where
         Pairs of a column and a value. A row must hold one of the values given for each column.
-    x_range
-        The least and greatest x: numbers, or the text of dates.
+    x_ranges, x_range
+        The least and greatest x of each range, and of them all: numbers, or the text of dates.
     exclude
         The lines to leave out.
     """
 
     where: tuple[tuple[str, str], ...] = ()
-    x_range: tuple[float | str, float | str] | None = None
+    x_ranges: tuple[tuple[float | str, float | str], ...] = ()
     exclude: tuple[int, ...] = ()
+    x_range: tuple[float | str, float | str] | None = None
 
 
 class InputRows(NamedTuple):
@@ -63,8 +64,9 @@ class Source:
         The name of the sheet, in a workbook.
     series
         The label of one of several series: the group, the name of y, or both.
-    by, group
-        The column that splits the rows into groups, and its value in these rows.
+    labels, by, group
+        Each column that splits the rows into groups, with its value in these rows; then those
+        names, and those values, joined with commas.
     dates
         How x stands for dates, if it does.
     missing
@@ -91,6 +93,7 @@ class Source:
     series: str | None = None
     by: str | None = None
     group: str | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)
     dates: DateAxis | None = None
     choice: RowChoice = field(default_factory=RowChoice)
     missing: tuple[str, ...] = ()

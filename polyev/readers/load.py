@@ -19,6 +19,7 @@ from polyev.readers.table import Table, Wanted
 
 Path = str | os.PathLike[str]
 Name = str | int
+Ends = Sequence[str | float | date]
 
 
 class LoadOptions(TypedDict, total=False):
@@ -32,9 +33,9 @@ class LoadOptions(TypedDict, total=False):
     missing: str | float | Sequence[str | float] | None
     date_format: str | None
     time_unit: str | None
-    by: Name | None
+    by: Name | Sequence[Name] | None
     where: Mapping[str, object] | str | Sequence[str] | None
-    x_range: Sequence[str | float | date] | None
+    x_range: Ends | Sequence[Ends] | None
     exclude: int | Sequence[int] | None
     coefficients: Path | None
     descending: bool | None
@@ -97,9 +98,9 @@ def load_series(
     missing: str | float | Sequence[str | float] | None = None,
     date_format: str | None = None,
     time_unit: str | None = None,
-    by: Name | None = None,
+    by: Name | Sequence[Name] | None = None,
     where: Mapping[str, object] | str | Sequence[str] | None = None,
-    x_range: Sequence[str | float | date] | None = None,
+    x_range: Ends | Sequence[Ends] | None = None,
     exclude: int | Sequence[int] | None = None,
     coefficients: Path | None = None,
     descending: bool | None = None,
@@ -127,13 +128,13 @@ def load_series(
         How x's dates are written, in `strptime` codes. ``"none"`` keeps 202403 as a number.
     time_unit : {"years", "days", "hours", "seconds"}, optional
         The unit of x when it is dates. By default it is years if they span over two, else days.
-    by : str or int, optional
-        A column whose labels split the rows into groups.
+    by : str, int or a sequence of them, optional
+        A column whose labels split the rows into groups. Several split them by the combination.
     where : mapping, str or sequence of str, optional
         The rows to keep, as ``{"analyte": "Pb"}`` or ``"analyte=Pb"``. Several values for one
         column are alternatives.
-    x_range : pair of numbers or dates, optional
-        The least and greatest x to keep. A year, month or day is kept whole.
+    x_range : pair of numbers or dates, or a sequence of pairs, optional
+        The least and greatest x to keep, in any of the ranges. A year, month or day is kept whole.
     exclude : int or sequence of int, optional
         The lines to leave out, numbered as the file's own are.
     coefficients : str or path-like, optional
@@ -173,7 +174,7 @@ def load_series(
     choice = _row_choice(where, x_range, exclude)
     y_error = y_error if errors else NONE
     columns = tuple(column for column, _ in choice.where)
-    wanted = Wanted(_text(x), _texts(y), _text(y_error), _text(x_error), _text(by), columns)
+    wanted = Wanted(_text(x), _texts(y), _text(y_error), _text(x_error), _texts(by), columns)
     sums: dict[str, str] = {}
     with opened(path) as stream:
         if checksums:
@@ -192,6 +193,11 @@ def load_series(
                 datasets += [_attach(data, own, descending) for data in reader.datasets(column)]
             _check_any_was_read(datasets)
     if other is None:
+        if descending is not None and not any(data.coefficients for data in datasets):
+            raise OptionError(
+                f"--{'descending' if descending else 'ascending'} says how supplied coefficients "
+                "run, and there are none. Drop it, or give --coefficients."
+            )
         return datasets
     with opened(other) as stream:
         if checksums:
@@ -216,12 +222,15 @@ def _text(value: object) -> str | None:
     return None if value is None else str(value)
 
 
+def _several(values: object) -> tuple[object, ...]:
+    """No value, one or several, as a tuple."""
+    if isinstance(values, Iterable) and not isinstance(values, str):
+        return tuple(values)
+    return () if values is None else (values,)
+
+
 def _texts(values: object) -> tuple[str, ...]:
-    """No value, one or several, each as text."""
-    if values is None:
-        return ()
-    several = isinstance(values, Iterable) and not isinstance(values, str)
-    return tuple(map(str, cast(Iterable[object], values))) if several else (str(values),)
+    return tuple(map(str, _several(values)))
 
 
 def _row_choice(where: object, x_range: object, exclude: object) -> RowChoice:
@@ -234,13 +243,15 @@ def _row_choice(where: object, x_range: object, exclude: object) -> RowChoice:
             if not (name and equals):
                 raise OptionError(f"--where takes COLUMN=VALUE, as in site=north, not {text!r}.")
             pairs.append((name.strip(), value))
-    ends, lines = _texts(x_range), _texts(exclude)
-    if x_range is not None and len(ends) != 2:
+    ranges, lines = list(map(_texts, _several(x_range))), _texts(exclude)
+    if ranges and all(len(ends) == 1 for ends in ranges):
+        ranges = [_texts(x_range)]
+    if any(len(ends) != 2 for ends in ranges):
         raise OptionError("--x-range takes two values: the least x and the greatest.")
     if not all(line.isdecimal() and len(line) < 12 for line in lines):
         raise OptionError(f"--exclude takes line numbers, not {listing(lines)}.")
-    span = (ends[0], ends[1]) if ends else None
-    return RowChoice(tuple(pairs), span, tuple(sorted(set(map(int, lines)))))
+    spans = tuple((low, high) for low, high in ranges)
+    return RowChoice(tuple(pairs), spans, tuple(sorted(set(map(int, lines)))))
 
 
 def _sha256(stream: BinaryIO) -> str:

@@ -10,7 +10,7 @@ from polyev.base.errors import DataError, Notice, OptionError, listing
 from polyev.data.dataset import Dataset, InputRows, RowChoice, Source, make_dataset
 from polyev.data.dates import date_axis, period, x_value
 from polyev.readers.cells import why_not_a_number
-from polyev.readers.columns.labels import group_rows, matching_labels
+from polyev.readers.columns.labels import combined_groups, group_rows, matching_labels
 from polyev.readers.columns.missing import NO_CODES, blank_stated_values, find_nines
 from polyev.readers.columns.roles import Roles, grouping_column, unused_columns
 from polyev.readers.columns.totals import find_second_block, find_total
@@ -54,12 +54,14 @@ class SeriesReader:
 
     def datasets(self, y: int) -> Iterator[Dataset]:
         """The dataset of each group, for one y. One that cannot be read holds only its error."""
-        if self._chosen is not None or self._roles.by is not None:
+        if self._chosen is not None or self._roles.by:
             self._check_for_total(y, None)
         for group, all_rows in self._groups.items():
-            parts = [group, self._names[y] if len(self._roles.ys) > 1 else None]
-            label = ", ".join(part for part in parts if part is not None) or None
-            source = replace(self._source, y=self._names[y], series=label, group=group)
+            parts = [*group, self._names[y]] if len(self._roles.ys) > 1 else group
+            labels = {self._names[k]: label for k, label in zip(self._roles.by, group, strict=True)}
+            series, by, label = (", ".join(words) or None for words in (parts, labels, group))
+            source = replace(self._source, y=self._names[y], series=series)
+            source = replace(source, labels=labels, by=by, group=label)
             try:
                 yield self._dataset(y, all_rows, source)
             except DataError as error:
@@ -68,7 +70,7 @@ class SeriesReader:
     def _describe(self, table: Table, source: Source) -> Source:
         roles, columns = self._roles, table.columns
         unused = unused_columns(columns, roles)
-        hint = grouping_column(columns, unused, self._cells.tail) if roles.by is None else None
+        hint = None if roles.by else grouping_column(columns, unused, self._cells.tail)
         where = zip(roles.where, source.choice.where, strict=True)
         by_name = tuple((columns[k].path, value) for k, (_, value) in where)
         return replace(
@@ -79,7 +81,6 @@ class SeriesReader:
             unit=table.unit,
             sheet=table.sheet,
             line_numbers=self._cells.line_numbers,
-            by=None if roles.by is None else self._names[roles.by],
             unused=tuple(columns[k].path for k in unused),
             could_group_by=None if hint is None else columns[hint].path,
         )
@@ -93,8 +94,8 @@ class SeriesReader:
             chosen &= self._holding(column, [value for k, (_, value) in pairs if k == column])
         if choice.exclude:
             chosen &= ~self._on_lines(choice.exclude)
-        if choice.x_range is not None:
-            chosen &= ~self._outside(*choice.x_range)
+        if choice.x_ranges:
+            chosen &= ~self._outside(choice.x_ranges)
         if not chosen.any():
             raise DataError("no row is left by --where, --x-range and --exclude. Widen the choice.")
         return chosen
@@ -123,20 +124,25 @@ class SeriesReader:
                 )
         return np.isin(all_lines, lines)
 
-    def _outside(self, low: float | str, high: float | str) -> Flags:
-        """The rows outside a range. A missing x is not, so that its row is reported."""
+    def _outside(self, ranges: Sequence[tuple[float | str, float | str]]) -> Flags:
+        """The rows outside every range. A missing x is not, so that its row is reported."""
+        source, x = self._source, self._cells.numbers[self._roles.x]
         if self._dates is None:
-            first, last = x_value(self._source, low), x_value(self._source, high)
-            self._source = replace(
-                self._source, choice=self._source.choice._replace(x_range=(first, last))
-            )
+            ranges = ends = [(x_value(source, low), x_value(source, high)) for low, high in ranges]
         else:
-            date_format = self._dates.date_format
-            first, last = period(low, date_format)[0], period(high, date_format)[1]
-        if first > last:
-            raise OptionError(f"--x-range {low} {high} runs backwards. Give the lower end first.")
-        x = self._cells.numbers[self._roles.x]
-        return (x < first) | (x > last)
+            form = self._dates.date_format
+            ends = [(period(low, form)[0], period(high, form)[1]) for low, high in ranges]
+        outside = np.ones(len(x), bool)
+        for (low, high), (first, last) in zip(source.choice.x_ranges, ends, strict=True):
+            if first > last:
+                raise OptionError(
+                    f"--x-range {low} {high} runs backwards. Give the lower end first."
+                )
+            outside &= (x < first) | (x > last)
+        span = ranges[np.argmin(ends, axis=0)[0]][0], ranges[np.argmax(ends, axis=0)[1]][1]
+        choice = source.choice._replace(x_ranges=tuple(ranges), x_range=span)
+        self._source = replace(source, choice=choice)
+        return outside
 
     def _count_from_first_date(self, time_unit: str | None) -> None:
         """Turn dates into time since the first point. All series share that origin and unit."""
@@ -155,20 +161,20 @@ class SeriesReader:
             self._cells.numbers[self._roles.x] = axis.elapsed(moments)
             self._source = replace(self._source, dates=axis)
 
-    def _split_into_groups(self) -> dict[str | None, Rows]:
+    def _split_into_groups(self) -> dict[tuple[str, ...], Rows]:
         """All the rows of each group in which any is chosen."""
         by = self._roles.by
-        if by is None:
-            return {None: None}
-        groups: dict[str | None, Rows] = {}
-        for label, all_rows in group_rows(self._cells.texts[by]).items():
+        if not by:
+            return {(): None}
+        groups: dict[tuple[str, ...], Rows] = {}
+        for labels, all_rows in combined_groups([self._cells.texts[k] for k in by]).items():
             rows = all_rows if self._chosen is None else all_rows[self._chosen[all_rows]]
-            if label and len(rows):
-                groups[label] = all_rows
+            if all(labels) and len(rows):
+                groups[labels] = all_rows
             elif len(rows):
                 raise DataError(
-                    f"this row has no {self._names[by]}, so its group is unknown. Write the "
-                    "label in every row, unmerging any merged cells, or use --exclude.",
+                    f"this row has no {self._names[by[labels.index('')]]}, so its group is "
+                    "unknown. Write the label in every row, or use --exclude.",
                     self._source.place(rows[0]),
                 )
         return groups
@@ -296,7 +302,7 @@ def _request(roles: Roles, choice: RowChoice) -> Request:
     errors = [k for k in (*roles.ys.values(), roles.x_error) if k is not None]
     return Request(
         numbers=list(dict.fromkeys([*roles.ys, *errors])),
-        texts=[k for k in dict.fromkeys([roles.by, *roles.where]) if k is not None],
+        texts=list(dict.fromkeys([*roles.by, *roles.where])),
         errors=errors,
         exclude=frozenset(choice.exclude),
     )

@@ -64,7 +64,7 @@ class Wanted(NamedTuple):
     ys: tuple[str, ...] = ()
     y_error: str | None = None
     x_error: str | None = None
-    by: str | None = None
+    by: tuple[str, ...] = ()
     where: tuple[str, ...] = ()
 
     @property

@@ -74,9 +74,11 @@ def input_json(data: Dataset) -> dict[str, Any]:
         "series": source.series,
         "by": source.by,
         "group": source.group,
+        "labels": dict(source.labels),
         "unused_columns": list(source.unused),
         "where": [{"column": column, "value": value} for column, value in choice.where],
         "x_range": None if choice.x_range is None else list(choice.x_range),
+        "x_ranges": [list(ends) for ends in choice.x_ranges],
         "excluded_lines": list(choice.exclude),
     }
 
@@ -93,8 +95,7 @@ def heading_lines(data: Dataset) -> list[str]:
     names = [display_name(source.path) if source.path else "data"]
     if source.sheet is not None:
         names.append(f"sheet {source.sheet}")
-    if source.group is not None:
-        names.append(f"{source.by} {source.group}")
+    names += [f"{column} {label}" for column, label in source.labels.items()]
     points = plural(data.n_points, "point")
     lines = [f"{', '.join(names)}: {points}, {source.y} against {source.x}"]
     if source.dates is not None:
@@ -116,11 +117,12 @@ def _row_choices(source: Source) -> list[str]:
     for column, value in source.choice.where:
         values.setdefault(column, []).append(value)
     choices = [f"{column} is {' or '.join(either)}" for column, either in values.items()]
-    if source.choice.x_range is not None:
-        low, high = (
-            end if isinstance(end, str) else f"{end:.15g}" for end in source.choice.x_range
-        )
-        choices.append(f"{source.x} from {low} to {high}")
+    spans = [
+        " to ".join(end if isinstance(end, str) else f"{end:.15g}" for end in ends)
+        for ends in source.choice.x_ranges
+    ]
+    if spans:
+        choices.append(f"{source.x} from {' or '.join(spans)}")
     if source.choice.exclude:
         choices.append(f"without {numbered(source.unit, source.choice.exclude)}")
     return choices

@@ -225,3 +225,36 @@ def test_the_command_lines_options_reach_the_reader(series):
     assert [data.x.tolist() for data in found] == [[2, 3], [1, 2, 3]]
     with pytest.raises(polyev.OptionError, match="contradict"):
         CliRunner().invoke(command, "--ascending --descending", catch_exceptions=False)
+
+
+def test_several_ranges_keep_the_rows_in_any(read):
+    text = "x,y\n" + "".join(f"{k},{k * k}\n" for k in range(10))
+    data = read(text, x_range=[(7, 8), (1, 2), (2, 3)])
+    recorded = input_json(data)
+    assert data.x.tolist() == [1, 2, 3, 7, 8]
+    assert (recorded["x_ranges"], recorded["x_range"]) == ([[7, 8], [1, 2], [2, 3]], [1, 8])
+    assert "Rows: x from 7 to 8 or 1 to 2 or 2 to 3" in heading_lines(data)
+    with pytest.raises(polyev.OptionError, match="two values"):
+        read(text, x_range=[(1, 2), 3])
+
+
+def test_several_ranges_of_dates(read):
+    text = "day,y\n" + "".join(f"2024-0{month}-20,1\n" for month in range(1, 6))
+    data = read(text, x_range=[("2024-04", "2024"), ("2024-01", "2024-01")])
+    assert (data.x.tolist(), data.source.choice.x_range) == ([0, 91, 121], ("2024-01", "2024"))
+
+
+def test_several_columns_group_by_their_combination(series):
+    text = "site,metal,x,y\nN,Pb,1,1\nS,Pb,1,2\nN,Cd,1,3\nN,Pb,2,4\n"
+    found = series(text, by=["site", "metal"])
+    groups = [(data.source.group, data.y.tolist()) for data in found]
+    assert groups == [("N, Pb", [1, 4]), ("S, Pb", [2]), ("N, Cd", [3])]
+    assert "site N, metal Pb: 2 points" in heading_lines(found[0])[0]
+    with pytest.raises(polyev.DataError, match=r"line 6.*no metal"):
+        series(text + "S,,3,3\n", by=["site", "metal"])
+
+
+@pytest.mark.parametrize("option", ["descending", "ascending"])
+def test_a_sequence_of_coefficients_needs_coefficients(read, option):
+    with pytest.raises(polyev.OptionError, match=f"--{option}.*none"):
+        read("x,y\n1,2\n2,3\n", descending=option == "descending")

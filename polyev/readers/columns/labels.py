@@ -23,6 +23,20 @@ def group_rows(cells: Sequence[str]) -> dict[str, Integers]:
     return dict(zip(labels, np.split(np.argsort(codes, kind="stable"), ends[:-1]), strict=False))
 
 
+def combined_groups(columns: Sequence[Sequence[str]]) -> dict[tuple[str, ...], Integers]:
+    """The rows that hold each combination of several columns' labels, as they first appear."""
+    groups: dict[tuple[str, ...], Integers] = {
+        (label,): rows for label, rows in group_rows(columns[0]).items()
+    }
+    for cells in columns[1:]:
+        groups = {
+            (*labels, label): rows[within]
+            for labels, rows in groups.items()
+            for label, within in group_rows([cells[row] for row in rows.tolist()]).items()
+        }
+    return dict(sorted(groups.items(), key=lambda group: group[1][0]))
+
+
 def matching_labels(labels: Sequence[str], value: str) -> list[str]:
     """The labels that a typed value means: itself, else the same number, else in another case."""
     value = tidy(value)

@@ -35,14 +35,14 @@ class Roles(NamedTuple):
     ys: dict[int, int | None]
     x_error: int | None
     clock: int | None
-    by: int | None
+    by: list[int]
     where: list[int]
     by_position: bool
 
     @property
     def used(self) -> set[int]:
-        single = (self.x, self.x_error, self.clock, self.by)
-        return {k for k in (*single, *self.ys, *self.ys.values(), *self.where) if k is not None}
+        columns = (self.x, self.x_error, self.clock, *self.ys, *self.ys.values())
+        return {k for k in (*columns, *self.by, *self.where) if k is not None}
 
 
 def assign_roles(columns: Sequence[Column], wanted: Wanted, ordered: bool = True) -> Roles:
@@ -51,18 +51,18 @@ def assign_roles(columns: Sequence[Column], wanted: Wanted, ordered: bool = True
     `ordered` says that the columns stand in a sequence that their owner chose.
     """
     errors = _error_columns(columns)
-    by = None if wanted.by is None else find_option(columns, wanted.by, "--by")
+    by = list(dict.fromkeys(find_option(columns, name, "--by") for name in wanted.by))
     where = [find_option(columns, name, "--where") for name in wanted.where]
     y_error = _error_option(columns, wanted.y_error, "--y-error")
     x_error = _error_option(columns, wanted.x_error, "--x-error")
     axes = _Axes(
-        columns, wanted, ordered, never={by, *errors}, last_resort={y_error, x_error, *where}
+        columns, wanted, ordered, never={*by, *errors}, last_resort={y_error, x_error, *where}
     )
     x, ys = axes.choose()
     if x in ys or len(set(ys)) < len(ys):
         raise DataError("--x and each --y must be different columns. Change one.")
 
-    free = {k: name for k, name in errors.items() if k not in (x, *ys, by, y_error, x_error)}
+    free = {k: name for k, name in errors.items() if k not in (x, *ys, *by, y_error, x_error)}
     if wanted.x_error is None:
         x_error = _error_bars(columns, free, x, "x", several=False)
     bars: dict[int, int | None] = dict.fromkeys(ys, y_error)
