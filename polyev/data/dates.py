@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from polyev.base.arrays import Floats
-from polyev.base.errors import OptionError, listing
+from polyev.base.errors import DataError, OptionError, listing
 
 SECOND = 10**6
 HOUR = 3600 * SECOND
@@ -21,6 +21,7 @@ DAY = 24 * HOUR
 YEAR = 365.25 * DAY
 MICROSECONDS = {"years": YEAR, "days": DAY, "hours": HOUR, "seconds": SECOND}
 EPOCH = datetime(1970, 1, 1)
+EARLIEST = (datetime.min - EPOCH) // timedelta.resolution
 # About 290,000 years, beyond which NumPy's dates overflow.
 FURTHEST = 9e18
 # NumPy's names for the steps to which a date can be written, and the step that suits each unit.
@@ -49,11 +50,11 @@ class DateAxis:
     def to_x(self, value: str | float | datetime) -> float:
         """The x of a date. A year or a month stands for its first moment."""
         start, _ = period(value, self.date_format)
-        return (start - to_microseconds(self.origin)) / MICROSECONDS[self.unit]
+        return (start - to_microseconds(self.origin)) / unit_length(self.unit)
 
     def elapsed(self, microseconds: Floats) -> Floats:
         """The x of each date in an array of microseconds since 1970."""
-        return (microseconds - to_microseconds(self.origin)) / MICROSECONDS[self.unit]
+        return (microseconds - to_microseconds(self.origin)) / unit_length(self.unit)
 
     def to_text(self, x: float) -> str:
         """The ISO date at x. A round time is exact, and any other is cut to suit the unit."""
@@ -75,6 +76,13 @@ class DateAxis:
         return np.asarray(np.clip(moments, -FURTHEST, FURTHEST).round().astype("datetime64[us]"))
 
 
+def unit_length(unit: str) -> float:
+    """The microseconds in a unit of time that a user named."""
+    if unit not in MICROSECONDS:
+        raise OptionError(f"--time-unit must be one of {listing([*MICROSECONDS])}, not {unit!r}.")
+    return MICROSECONDS[unit]
+
+
 def date_axis(
     microseconds: Floats, unit: str | None, utc: bool, date_format: str | None
 ) -> DateAxis:
@@ -82,8 +90,10 @@ def date_axis(
     first, last = np.nanmin(microseconds), np.nanmax(microseconds)
     if unit is None:
         unit = "years" if last - first > 2 * YEAR else "days"
-    if unit not in MICROSECONDS:
-        raise OptionError(f"--time-unit must be one of {listing([*MICROSECONDS])}, not {unit!r}.")
+    if first < EARLIEST or last > to_microseconds(datetime.max):
+        raise DataError(
+            "a date lies outside the years 1 to 9999. Correct it, or give x as numbers."
+        )
     origin = EPOCH + timedelta(microseconds=int(first))
     return DateAxis(origin.replace(tzinfo=UTC) if utc else origin, unit, date_format)
 
@@ -92,6 +102,22 @@ def to_microseconds(moment: datetime) -> float:
     """The microseconds since 1970. A time that states its zone is counted in UTC."""
     epoch = EPOCH if moment.tzinfo is None else EPOCH.replace(tzinfo=UTC)
     return float((moment - epoch) // timedelta.resolution)
+
+
+def from_iso(text: str) -> datetime:
+    """As `fromisoformat`, less its reading of the time 10.15 as 0.15 s past ten."""
+    if re.search(r"[T ]\d\d(:?\d\d)?[.,]", text):
+        raise ValueError(text)
+    return datetime.fromisoformat(text)
+
+
+def from_format(text: str, date_format: str) -> datetime:
+    """As `strptime`, which ignores a week that has no weekday. Here it stands for its first day."""
+    if re.search("%[UWV]", date_format) and not re.search("%[aAuwdj]", date_format):
+        text, date_format = f"{text} {7 if '%U' in date_format else 1}", f"{date_format} %u"
+    if "%V" in date_format:  # ISO's weeks have a year of their own
+        date_format = date_format.replace("%Y", "%G")
+    return datetime.strptime(text, date_format)
 
 
 def period(value: str | float | datetime, date_format: str | None = None) -> tuple[float, float]:
@@ -116,11 +142,11 @@ def _start_and_length(text: str, date_format: str | None) -> tuple[float, float]
     if month := re.fullmatch(r"(\d{4})-?(\d\d)", text):
         return _calendar_period(np.datetime64(f"{month[1]}-{month[2]}", "M"))
     try:
-        moment = datetime.fromisoformat(text)
+        moment = from_iso(text)
     except ValueError:
         if date_format is None:
             raise
-        moment = datetime.strptime(text, date_format)
+        moment = from_format(text, date_format)
     start = to_microseconds(moment)
     return start, DAY if start % DAY == 0 and ":" not in text else 0
 

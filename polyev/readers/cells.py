@@ -24,6 +24,8 @@ _DAY = (
 )
 _CLOCK = r"\d+:\d\d(:\d\d([.,]\d+)?)?( ?[a-z]{1,4})?( ?[-+]\d\d(:?\d\d)?)?"
 _DATE = rf"(?i)({_DAY})([T ,]+{_CLOCK})?"
+# A date, the gap after it, and a time written as 10.15 or 10.15.30.
+DOTTED_TIME = re.compile(r"(\d+[-/.]\w+[-/.]\d+)([T ]+)\d\d?\.\d\d(\.\d\d)?")
 # Stands in a workbook's cell for a formula that was saved without its result.
 UNCALCULATED = "=?"
 # One comma before three digits could be either mark, so it does not count as grouping.
@@ -101,8 +103,8 @@ def is_date(cell: str) -> bool:
 
 
 def is_clock(cell: str) -> bool:
-    """Whether the cell is a time of day alone."""
-    return ":" in cell and bool(re.fullmatch(_CLOCK, cell.strip(), re.IGNORECASE))
+    """Whether the cell is a time of day alone, or a duration."""
+    return ":" in cell and bool(re.fullmatch(rf"(?i)(\d+ days?,? )?{_CLOCK}", cell.strip()))
 
 
 def _could_be_date(cell: str) -> bool:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from polyev.base.arrays import Floats
 from polyev.base.errors import DataError, OptionError
 from polyev.data.dataset import Dataset, Source, as_vector, make_dataset
-from polyev.data.dates import date_axis
+from polyev.data.dates import date_axis, unit_length
 from polyev.readers.cells import cell_text
 from polyev.readers.columns.roles import assign_roles, unused_columns
 from polyev.readers.table import SAMPLE_ROWS, Column, Kind, Wanted, kind_of
@@ -34,7 +34,11 @@ def from_pair(
     source = Source(x=x_name, y=y_name, sigma=_name(sigma, "sigma"))
     source = replace(source, x_sigma=_name(x_sigma, "x_sigma"))
     ys, dates = _numbers(y, y_name), _dates(x, x_name)
-    if dates is None:
+    if _array(x).dtype.kind == "m":
+        unit = time_unit or "days"
+        xs = as_vector(_array(x) / np.timedelta64(1, "us"), x_name) / unit_length(unit)
+        source = replace(source, x=f"{x_name} ({unit})")
+    elif dates is None:
         if time_unit is not None:
             raise OptionError(f"time_unit is for dates, and {x_name} is numbers.")
         xs = _numbers(x, x_name)
@@ -100,7 +104,7 @@ def _column(name: str, values: Any) -> Column:
     array = np.atleast_1d(_array(values))
     sample = _texts(array[:SAMPLE_ROWS])
     kind = Kind.NUMBER if array.dtype.kind in "fiu" else kind_of(sample)
-    return Column(name, Kind.DATE if array.dtype.kind == "M" else kind, sample)
+    return Column(name, Kind.DATE if array.dtype.kind in "Mm" else kind, sample)
 
 
 def _array(values: Any) -> NDArray[Any]:

@@ -8,7 +8,7 @@ import numpy as np
 from polyev.base.arrays import Flags, Floats, Integers
 from polyev.base.errors import DataError, Notice, OptionError, listing
 from polyev.data.dataset import Dataset, InputRows, RowChoice, Source, make_dataset
-from polyev.data.dates import date_axis, period, x_value
+from polyev.data.dates import date_axis, period, unit_length, x_value
 from polyev.readers.cells import why_not_a_number
 from polyev.readers.columns.labels import combined_groups, group_rows, matching_labels
 from polyev.readers.columns.missing import NO_CODES, blank_stated_values, find_nines
@@ -43,6 +43,10 @@ class SeriesReader:
         self._dates = x_column.dates(cells)
         if self._dates is not None:
             cells.numbers[roles.x], cells.faults[roles.x] = self._dates[:2]
+            if self._dates.durations:
+                unit, self._dates = time_unit or "days", None
+                cells.numbers[roles.x] /= unit_length(unit)
+                self._names[roles.x] += f" ({unit})"
         elif time_unit is not None:
             raise OptionError(f"--time-unit is for dates, and {self._names[roles.x]} is numbers.")
         self._source = self._describe(table, source)
@@ -147,7 +151,7 @@ class SeriesReader:
     def _count_from_first_date(self, time_unit: str | None) -> None:
         """Turn dates into time since the first point. All series share that origin and unit."""
         assert self._dates is not None
-        moments, _, utc, date_format = self._dates
+        moments, _, utc, date_format, _ = self._dates
         used = np.zeros(len(moments), bool)
         for y in self._roles.ys:
             values = self._cells.numbers[y]
@@ -304,5 +308,6 @@ def _request(roles: Roles, choice: RowChoice) -> Request:
         numbers=list(dict.fromkeys([*roles.ys, *errors])),
         texts=list(dict.fromkeys([*roles.by, *roles.where])),
         errors=errors,
+        measured=list(roles.ys),
         exclude=frozenset(choice.exclude),
     )

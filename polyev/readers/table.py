@@ -41,6 +41,8 @@ class Column(NamedTuple):
         Whether it has a value for each row, as a setting or a set of coefficients has not.
     n_items
         Its length, if it is a variable. The columns of a sheet all have the same.
+    milliseconds
+        Whether its numbers are dates as JSON holds them, in milliseconds since 1970.
     """
 
     name: str
@@ -51,6 +53,7 @@ class Column(NamedTuple):
     named: bool = True
     has_rows: bool = True
     n_items: int | None = None
+    milliseconds: bool = False
 
     @property
     def path(self) -> str:
@@ -84,6 +87,8 @@ class Request(NamedTuple):
         Whether those dates are written as ISO's are, so that a table may give microseconds.
     errors
         Those of `numbers` that are error bars, which may be one value for all rows.
+    measured
+        Those that are y. A cell that is merged over several rows is one measurement.
     exclude
         Lines whose content does not matter. Each still gives a row.
     keep_every_row
@@ -97,6 +102,7 @@ class Request(NamedTuple):
     errors: Sequence[int] = ()
     exclude: frozenset[int] = frozenset()
     keep_every_row: bool = False
+    measured: Sequence[int] = ()
 
 
 class Cells(NamedTuple):

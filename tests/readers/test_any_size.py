@@ -10,6 +10,7 @@ from polyev.readers.grid import rows
 from polyev.readers.load import load_series
 from polyev.readers.text import bulk
 from polyev.readers.text import file as text_file
+from polyev.readers.whole import whole_table
 
 N_ROWS = 600
 NOTES = ["a, b; c", 'a 5" pipe', "one\ntwo", "one\n7,7,7,7\n7;7;7;7\n", "# 4", "été"]
@@ -96,3 +97,77 @@ def test_a_late_mark_is_judged_with_all_the_rows(read):
     assert read("x\ty\n" + "1\t1,234\n" * 400 + "2\t2,5\n").y[[0, -1]].tolist() == [1.234, 2.5]
     with pytest.raises(polyev.DataError, match=r"1\.050 could be"):
         read("x;y\n" + "1;950\n" * 400 + "2;1.050\n")
+
+
+ODD_CELLS = [
+    *("", " ", "NA", " NA ", "nan", "NaN(1)", "inf", "-", "---", "#N/A", "#4", "# c", "3 # c", "%"),
+    *(" 7", "7 ", "+7", "7.", ".5", "1e3", "1d3", "1_0", "0x10", "1,5", "٣", "\ufeff1", "\x0c1"),
+    *('"7"', ' "7"', '  "a,b;c d"', '"a" ', '"a"b', 'a"b', '""', '"a""b"', '"a\nb"', '"', "'7"),
+    *(
+        "Total",
+        "a b",
+        "\u00a0",
+        "\0",
+        "\t",
+        "0000-01-01",
+        "2024-02-30",
+        "2024-01-05T10",
+        "20240105",
+    ),
+    *("2024-01-05 10.15", "2024-01-05 24:00", "2024-01-05T10:00Z", " 2024-01-05", "2024-01"),
+]
+
+
+def odd_sheet(seed):
+    """A table with a few odd cells, which may or may not be readable."""
+    pick = random.Random(seed)
+    separator, dated = pick.choice(",;\t| "), pick.random() < 0.4
+    names = pick.sample(["site", "x", "y", "note"], 4)
+    table = []
+    for k in range(330):
+        x = str(datetime(2020, 1, 1).date() + timedelta(days=k)) if dated else str(k)
+        cells = {"site": pick.choice("ab"), "x": x, "y": f"{k % 7}.5", "note": "ok"}
+        table.append([cells[name] for name in names])
+    row = table[pick.randrange(250, 300)]
+    for _ in range(pick.choice([1, 1, 2, 4])):
+        row[pick.randrange(4)] = pick.choice(ODD_CELLS)
+    return "".join(separator.join(cells) + "\n" for cells in [names, *table])
+
+
+def outcome(path):
+    try:
+        series = load_series(path, by="site", keep_rows=True)
+    except polyev.DataError as error:
+        return str(error)
+    return [str(data.read_error) if data.read_error else described(data) for data in series]
+
+
+def described(data):
+    columns = [list(map(str.strip, cells)) for cells in whole_table(data).columns.values()]
+    lines = data.source.lines(range(data.n_points))
+    return data.source.group, data.x.tolist(), data.y.tolist(), lines.tolist(), columns
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_a_large_and_a_small_file_give_one_table_or_one_refusal(tmp_path, monkeypatch, seed):
+    path = tmp_path / "sheet.csv"
+    path.write_text(odd_sheet(seed), "utf-8")
+    small = outcome(path)
+    for name, size in {"FIRST_CHUNK": 300, "CHUNK": 900, "BULK_BYTES": 0, "KEPT_BYTES": 0}.items():
+        monkeypatch.setattr(text_file, name, size)
+    assert outcome(path) == small
+
+
+@pytest.mark.parametrize("start", [' "a,b"', '  "a,b"'])
+@pytest.mark.usefixtures("bulk_lines")
+def test_a_space_may_stand_before_a_leading_quote(read, start):
+    rows = "c,1,2\n" * 300
+    data = read("site,x,y\n" + rows + ' "c",3,4\n' + f"{start},5,6\n" + rows, where="site=c")
+    assert (data.n_points, data.x[300]) == (601, 3)
+
+
+@pytest.mark.usefixtures("bulk_lines")
+def test_the_year_zero_is_no_date(read):
+    rows = "2024-01-01,2\n" * 300
+    with pytest.raises(polyev.DataError, match=r"line 302.*0000-01-01"):
+        read("x,y\n" + rows + "0000-01-01,3\n" + rows)

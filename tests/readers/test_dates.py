@@ -3,9 +3,11 @@
 import io
 import json
 import random
+import warnings
 from datetime import datetime, timedelta
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.io import savemat
 
@@ -121,6 +123,13 @@ def test_rows_that_lack_a_date_or_a_value_are_dropped(read):
         (["20230227", "20230228", "20231301"], "line 4.*20231301"),
         (["2024-01-01T00:00Z", "2024-01-01T01:00"], "zone"),
         (["24/01/15", "24/01/16", "24/01/17"], "%y/%m/%d"),
+        (["13-06-15", "14-06-15", "15-06-15"], "%y-%m-%d"),
+        (["13-01-01", "13-07-01", "14-01-01", "14-07-01"], "%y-%m-%d"),
+        (["2024-05-03 08.00", "2024-05-03 10.15"], "point.*--date-format '%Y-%m-%d %H.%M'"),
+        (["13.05.2024 8.00.30", "13.05.2024 10.15.00"], "--date-format '%d.%m.%Y %H.%M.%S'"),
+        (["2024-05-03 08:00", "2024-05-03 10.15"], "line 3.*10.15"),
+        (["2024-05-03T08:00", "2024-05-03T10:15.5"], "line 3.*10:15.5"),
+        (["0:30", "25:30"], "%H:%M, or --date-format %M:%S"),
         (["13/01/67", "14/01/68", "15/01/69"], "century"),
         (["2024M01", "2024M02"], "--date-format"),
         (["Jan-24", "Feb-24"], "--date-format"),
@@ -154,3 +163,70 @@ def test_julian_days_stay_numbers(read):
 def test_dilutions_are_no_dates(read):
     with pytest.raises(polyev.DataError, match="'1/1000', which is not a number"):
         read(table(["1/1000", "1/2000", "1/4000"], "dilution,signal"))
+
+
+def test_times_with_a_point_need_their_format(read):
+    one_column = table(["2024-05-03 08.00", "2024-05-03 10.15"], "when,level")
+    two_columns = "date,time,level\n2024-05-03,08.00,1\n2024-05-03,10.15,2\n"
+    for text in (one_column, two_columns):
+        with pytest.raises(polyev.DataError, match=r"--date-format '%Y-%m-%d %H\.%M'"):
+            read(text)
+        assert read(text, date_format="%Y-%m-%d %H.%M", time_unit="hours").x.tolist() == [0, 2.25]
+    with pytest.raises(polyev.OptionError, match="is not one"):
+        read(table(written("%Y-%m-%d")), x_range=("2023-12-01 10.15", 2025))
+
+
+@pytest.mark.parametrize("years", [(60, 66, 72), (40, 70, 80)])
+@pytest.mark.parametrize("clock", ["", " %H:%M"])
+def test_a_stated_format_does_not_settle_the_century(read, years, clock):
+    cells = written("%d/%m/%y" + clock, [datetime(1900 + year, 6, 15) for year in years])
+    with pytest.raises(polyev.DataError, match="century"):
+        read(table(cells), date_format="%d/%m/%y" + clock)
+
+
+@pytest.mark.parametrize(
+    ("form", "day"), [("%Y-%W", 6), ("%Y-%U", 5), ("%G-%V", 6), ("%Y-%V", 6), ("%G-W%V", 6)]
+)
+def test_a_week_stands_for_its_first_day(read, form, day):
+    starts = [datetime(2023, 3, day) + timedelta(weeks=k) for k in (0, 1, 50)]
+    data = read(table(written(form, starts)), date_format=form)
+    assert (data.x.tolist(), data.source.dates.origin) == ([0, 7, 350], starts[0])
+
+
+@pytest.mark.parametrize("cells", [["2023-01", "2023-02"], ["202351", "202352", "202401"]])
+def test_weeks_are_not_taken_for_months_or_numbers(read, cells):
+    with pytest.raises(polyev.DataError, match=r"--date-format %G-?%V"):
+        read(table(cells, "week,level"))
+
+
+@pytest.mark.parametrize("form", ["%d/%M/%Y", "%d/%m/%Y %I:%M"])
+def test_a_slip_in_a_format_is_refused(read, form):
+    with pytest.raises(polyev.OptionError, match="--date-format"):
+        read(table(written(form)), date_format=form)
+
+
+@pytest.mark.parametrize(
+    ("cells", "form"),
+    [
+        (["0:30:00", "23:00:00", "49:15:00"], None),
+        (["0:30:00", "23:00:00", "49:15:00"], "%H:%M:%S"),
+        (["0 days 00:30:00", "0 days 23:00:00", "2 days 01:15:00"], None),
+        (["0:30", "23:00", "49:15"], "%H:%M"),
+        (["30:00", "1380:00", "2955:00"], "%M:%S"),
+    ],
+)
+def test_durations_are_numbers_in_the_unit_of_time(read, cells, form):
+    data = read(table(cells, "elapsed,level"), date_format=form, time_unit="hours")
+    assert (data.x.tolist(), data.source.dates) == ([0.5, 23, 49.25], None)
+
+
+@pytest.mark.parametrize("orient", ["records", "columns", "index", "split"])
+@pytest.mark.parametrize(("name", "hour"), [("date", 6), ("sampled", 0)])
+def test_pandas_milliseconds_are_dates(read, orient, name, hour):
+    moments = [day + timedelta(hours=hour) for day in DAYS]
+    frame = pd.DataFrame({"level": [1.5, 2, 3, 4], name: moments})
+    with warnings.catch_warnings(action="ignore"):
+        text = (frame if orient == "records" else frame.set_index(name)).to_json(orient=orient)
+    data = read(text)
+    assert (data.x.tolist(), data.source.dates.origin) == (ELAPSED, moments[0])
+    assert read(text, y="level", date_format="none").source.dates is None

@@ -53,6 +53,11 @@ def test_missing_rows_are_named_by_position(x, y):
     assert (data.x.tolist(), data.y.tolist(), data.source.dropped_lines) == ([0, 2], [1.5, 4], (2,))
 
 
+def test_durations_are_numbers_in_the_unit_of_time():
+    data = from_pair(pd.to_timedelta(["1h", None, "36h"]), Y, time_unit="hours")
+    assert (data.x.tolist(), data.source.x) == ([1, 36], "x (hours)")
+
+
 def test_a_series_is_fitted_against_its_index():
     data = from_frame(pd.Series(Y, MONTHS.rename("month"), name="sales"))
     assert (data.x.tolist(), data.source.x, data.source.y) == ([0, 31, 60], "month", "sales")

@@ -107,9 +107,16 @@ CLEAN = {
     "lines of pairs": "\n".join(map(json.dumps, zip(X, Y, strict=True))),
     "rows under names": json.dumps([["y", "x"], *zip(Y, X, strict=True)]),
     "pandas split": json.dumps(
-        {"columns": ["a", "b2"], "index": [0, 1, 5, 7], "data": list(zip(X, Y, strict=True))}
+        {"columns": ["a", "b2"], "index": [2, 0, 3, 1], "data": list(zip(X, Y, strict=True))}
     ),
     "pandas index of labels": json.dumps(dict(zip("abcd", RECORDS, strict=True))),
+    "pandas, with rows taken out": json.dumps(
+        {"columns": ["dose", "a"], "index": [0, 1, 5, 7], "data": list(zip(X, Y, strict=True))}
+    ),
+    "beside text named b": mat({"x": X, "y": Y, "b": "batch 7", "b1": "text"}),
+    "struct with text named b": mat({"run": {"x": X, "y": Y, "b": "batch 7"}}),
+    "beside words named b": json.dumps({"x": X, "y": Y, "b": ["left", "right"]}),
+    "one cell matrix": mat({"data": np.array([["y", "x"], *zip(Y, X, strict=True)], object)}),
     "pandas Series": json.dumps(dict(zip(X, Y, strict=True))),
     "a web service's status": json.dumps({"x": X, "y": Y, "error": 0}),
     "pandas index": json.dumps(dict(enumerate(RECORDS))),
@@ -167,8 +174,19 @@ def huge_mat73(file):
     file["y"] = [Y]
 
 
+def cell_matrix73(file):
+    parts = [file.create_dataset(f"#refs#/{x}", data=[[x]]).ref for x in X]
+    file["x"], file["y"] = np.array(parts, h5py.ref_dtype).reshape(2, 2), [Y]
+
+
 REFUSED = {
     "matrix": (mat({"x": np.ones((11, 4)), "y": Y}), "x is a 11 x 4 matrix"),
+    "cell matrix": (mat({"x": np.array(X, object).reshape(2, 2), "y": Y}), "x is a 2 x 2 matrix"),
+    "v7.3 cell matrix": (mat73(cell_matrix73), "x is a 2 x 2 matrix"),
+    "an index that may be x": (
+        json.dumps({"v": dict(zip(X, Y, strict=True)), "temp": dict(zip(X, Y, strict=True))}),
+        "v, temp and index",
+    ),
     "complex": (mat({"x": X, "y": np.array(Y) * 1j}), "complex"),
     "table": (mat({}) + opaque(b"T", b"table"), "T .a MATLAB table.*writetable"),
     "datetime": (mat({"y": Y}) + opaque(b"x", b"datetime"), "x is a MATLAB datetime"),

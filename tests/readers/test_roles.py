@@ -69,6 +69,10 @@ def test_a_name_that_says_error_is_the_error_bar_of_y(read, name):
         ("x,E_x", ("x", "E_x", None, None)),
         ("conc,450nm", ("conc", "450nm", None, None)),
         ("12C,14C", ("12C", "14C", None, None)),
+        ("13C,d18O", ("13C", "d18O", None, None)),
+        ("87Sr/86Sr,H2O", ("87Sr/86Sr", "H2O", None, None)),
+        ("1/T,1/V0", ("1/T", "1/V0", None, None)),
+        ("SQ,Cq", ("SQ", "Cq", None, None)),
         ("2theta,CO2", ("2theta", "CO2", None, None)),
     ],
 )
@@ -120,6 +124,9 @@ def test_error_bars_can_be_turned_off_or_be_x_or_y(read):
         ("x,y,squared_error", "not seem to be a standard deviation"),
         ("x,y,err_lo,err_hi", "could each be the error bars"),
         ("dose,signal,blank", "--x dose --y signal, or --x dose --y blank$"),
+        ("Cq,SQ", "--x SQ --y Cq"),
+        ("Ct Mean,Quantity", "--x Quantity --y 'Ct Mean'"),
+        ("absorbance,ppm", "--x ppm --y absorbance"),
         ("a,b,c", "a, b and c. Choose with --x and --y"),
     ],
 )

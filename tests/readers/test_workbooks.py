@@ -3,10 +3,11 @@
 import io
 import random
 import zipfile
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 import openpyxl
 import pytest
+import xlsxwriter
 
 import polyev
 
@@ -138,5 +139,74 @@ def test_numbers_can_be_the_names_of_columns(read, first):
 
 
 def test_a_number_is_not_scaled_by_decimal_commas_in_cells_of_text(read):
-    with pytest.raises(polyev.DataError, match=r"row 3.*decimal mark"):
-        read(xlsx(A=[["x", "y"], ["0,5", 120], ["1,5", 1.234], ["2,5", 250]]))
+    data = read(xlsx(A=[["x", "y"], ["0,5", 120], ["1,5", 1.234], ["2,5", 250]]))
+    assert data.y.tolist() == [120, 1.234, 250]
+    data = read(xlsx(A=[["x", "y"], [0, 1.125], [1, 2.375], [2, "1.234,5"]]))
+    assert data.y.tolist() == [1.125, 2.375, 1234.5]
+
+
+def written(fill, calculation="auto"):
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer) as book:
+        book.set_calc_mode(calculation)
+        fill(book, book.add_worksheet())
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("calculation", ["auto", "manual", "auto_except_tables"])
+@pytest.mark.parametrize("array", [False, True])
+def test_a_zero_that_stands_in_for_a_formula_is_refused(read, calculation, array):
+    def fill(_, sheet):
+        sheet.write_row("A1", ["x", "z", "y"])
+        sheet.write_column("A2", X)
+        sheet.write_formula("C2", "=A2*2", None, 2)
+        if array:
+            sheet.write_array_formula("B3:C5", "{=A3:A5*2}")
+        else:
+            sheet.write_column("C3", ["=A3*2", 7, 8])
+
+    with pytest.raises(polyev.DataError, match="row 3: y is a formula with no stored value"):
+        read(written(fill, calculation))
+
+
+def merged(_, sheet):
+    sheet.merge_range("B2:B3", "sample")
+    sheet.merge_range("C2:C3", "conc")
+    sheet.write_row("D2", ["signal", "mean"])
+    sheet.write_row("D3", ["mV", "mV"])
+    sheet.write_column("D4", [1, 2, 3, 4, 5, 6])
+    sheet.merge_range("B4:B7", "Pb")
+    sheet.merge_range("B8:B9", "Cd")
+    for k in range(3):
+        for column, value in ((2, 10 * k), (4, 1.5 + 2 * k)):
+            sheet.merge_range(3 + 2 * k, column, 4 + 2 * k, column, "")
+            sheet.write(3 + 2 * k, column, value)
+
+
+def test_a_merged_cell_belongs_to_each_of_its_rows(read):
+    data = read(written(merged), y="signal", where="sample=Pb")
+    assert (data.x.tolist(), data.y.tolist()) == ([0, 0, 10, 10], [1, 2, 3, 4])
+
+
+def test_a_merged_y_is_one_measurement(read):
+    data = read(written(merged), y="mean")
+    assert (data.x.tolist(), data.y.tolist()) == ([0, 10, 20], [1.5, 3.5, 5.5])
+
+
+def test_merged_cells_in_ods(read):
+    content = zipfile.ZipFile(io.BytesIO(ods([[1, 2], [0, 3], [5, 7]])))
+    parts = {name: content.read(name).decode() for name in content.namelist()}
+    spaces = 'xmlns:office="o" xmlns:table="urn:oasis:names:tc:opendocument:xmlns:table:1.0"'
+    for old, new in {
+        "<office:document>": f"<office:document {spaces}>",
+        'value="1"': 'value="1" table:number-rows-spanned="2"',
+        'table-cell office:value-type="float" office:value="0"': "covered-table-cell",
+    }.items():
+        parts["content.xml"] = parts["content.xml"].replace(old, new)
+    assert read(archive(parts)).x.tolist() == [1, 1, 5]
+
+
+def test_durations_of_a_day_or_more(read):
+    rows = [[timedelta(hours=hours), 1] for hours in (0.5, 12, 24, 49.25)]
+    data = read(xlsx(A=[["elapsed", "y"], *rows]), time_unit="hours")
+    assert (data.x.tolist(), data.source.x) == ([0.5, 12, 24, 49.25], "elapsed (hours)")

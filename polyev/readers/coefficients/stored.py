@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from polyev.data.dataset import as_vector
+from polyev.readers.cells import is_number
 from polyev.readers.coefficients.layouts import Interpretations, from_matrix, from_rows
 from polyev.readers.coefficients.terms import by_power, names_degree
 from polyev.readers.columns.names import find
@@ -14,6 +15,7 @@ from polyev.readers.table import Column, Kind
 from polyev.readers.variables.tree import (
     Leaf,
     Tree,
+    Unreadable,
     by_field,
     holds_vectors,
     is_nested,
@@ -28,6 +30,14 @@ _NUMBERED = re.compile(r"(?i)b_?\d+")
 def names_coefficients(name: str) -> bool:
     """Whether a variable is called as coefficients are."""
     return name.casefold() in NAMES or bool(_NUMBERED.fullmatch(name))
+
+
+def is_words(value: Any) -> bool:
+    """Whether a variable is text or true and false, and so no coefficients whatever its name."""
+    if isinstance(value, Unreadable):
+        return value.what in ("text", "logical")
+    items = value if isinstance(value, list) else [value]
+    return all(isinstance(item, str | bool) and not is_number(str(item)) for item in items)
 
 
 def find_coefficients(among: Sequence[Leaf]) -> Interpretations | None:

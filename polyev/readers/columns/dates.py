@@ -6,16 +6,16 @@ The whole column settles whether the day or the month comes first. No row is jud
 import math
 import re
 from collections.abc import Callable, Sequence
-from datetime import datetime, time
+from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
 
 from polyev.base.arrays import Floats
-from polyev.base.errors import DataError
-from polyev.data.dates import DAY, SECOND, to_microseconds
+from polyev.base.errors import DataError, OptionError
+from polyev.data.dates import DAY, SECOND, YEAR, from_format, from_iso, to_microseconds
 from polyev.data.names import words
-from polyev.readers.cells import cell_text, is_missing, is_number
+from polyev.readers.cells import DOTTED_TIME, cell_text, is_missing, is_number
 from polyev.readers.columns.names import DATE_WORDS, bare
 from polyev.readers.table import Column
 
@@ -33,6 +33,8 @@ _PACKED = (
 )
 # Other ways to write a date in digits alone. They are never guessed, only offered.
 DIGIT_FORMATS = ("%y%m%d", "%d%m%y", "%m%d%y", "%d%m%Y", "%m%d%Y", "%Y%j")
+WEEK_FORMATS = ("%G-%V", "%G%V", "%G-W%V", "%GW%V", "%Y-%W", "%Y%W")
+_DURATION = re.compile(r"(?:(\d+) days?,? )?(\d+):([0-5]\d(?::[0-5]\d)?)([.,]\d+)?")
 # Marks a cell that is neither a date nor missing.
 FAULT = math.inf
 CODES = "%d is the day, %m the month, %b its name, %Y the year and %y its last two digits."
@@ -49,12 +51,15 @@ class Dates(NamedTuple):
         The text that was no date, by row.
     utc
         Whether the times state their zone, and have been converted to UTC.
+    durations
+        Whether they are lengths of time, and so count from zero and not from 1970.
     """
 
     microseconds: Floats
     faults: dict[int, str]
     utc: bool = False
     date_format: str | None = None
+    durations: bool = False
 
 
 def holds_dates(column: Column, date_format: str | None) -> bool:
@@ -78,13 +83,16 @@ def is_packed(column: Column) -> bool:
 
 
 def check_for_other_digits(column: Column) -> None:
-    """Refuse a column called date whose numbers, such as 240315, are dates in another form."""
+    """Refuse digits that their name shows to be dates in another form: 240315, or week 2024-03."""
     cells = [cell.strip() for cell in column.sample if not is_missing(cell)]
-    if bare(column.name) != "date" or not cells or not all(map(str.isdecimal, cells)):
-        return
+    forms: Sequence[str] = ()
+    if "week" in words(column.name):
+        forms = WEEK_FORMATS if all(re.fullmatch(r"\d{4}-?W?\d\d", c) for c in cells) else ()
+    elif bare(column.name) == "date" and all(map(str.isdecimal, cells)) and not is_packed(column):
+        forms = DIGIT_FORMATS
     first, last = (to_microseconds(datetime(year, 1, 1)) for year in (1900, 2100))
-    forms = [f for f in DIGIT_FORMATS if all(first <= _parse(cell, f) < last for cell in cells)]
-    if forms:
+    forms = [f for f in forms if all(first <= _parse(cell, f) < last for cell in cells)]
+    if cells and forms:
         raise DataError(
             f"{column.name} holds numbers such as {cells[0]}, which seem to be dates. Give "
             f"{_offer(forms)}, or --date-format none if they are numbers. {CODES}"
@@ -113,7 +121,7 @@ def has_zone(sample: Sequence[str]) -> bool:
 def parse_iso(cell: str, zoned: bool) -> float | None:
     """An ISO date, NaN if it is missing, or None. It must state a zone just if `zoned`."""
     try:
-        moment = datetime.fromisoformat(cell.strip())
+        moment = from_iso(cell.strip())
     except ValueError:
         return math.nan if is_missing(cell) else None
     return to_microseconds(moment) if (moment.tzinfo is not None) == zoned else None
@@ -152,27 +160,73 @@ def parse_dates(
     """
     if times is not None:
         cells = [d if is_missing(d) else f"{d} {t}" for d, t in zip(cells, times, strict=True)]
-    first = next((cell for cell in cells if not is_missing(cell)), "")
+    first = next((cell.strip() for cell in cells if not is_missing(cell)), "")
+    _check_format(date_format or "")
+    if _DURATION.fullmatch(first) and (durations := _durations(cells, name, date_format)):
+        return durations
     if date_format is not None and re.search("%[HIMXcT]", date_format):
         moments = _convert(cells, lambda cell: _parse(cell, date_format))
+        _check_century(moments, name, date_format)
         return _with_faults(moments, cells, "%z" in date_format, date_format)
+    if first.find(":") in (1, 2):
+        raise DataError(
+            f"{name} holds times with no date. If they are durations, or all fall on one day, give "
+            f"{_offer(['%H:%M:%S'] if first.count(':') > 1 else ['%H:%M', '%M:%S'])}."
+        )
+    if dotted := DOTTED_TIME.fullmatch(first):
+        day_format = (
+            date_format or _settle_days([c.strip()[: dotted.end(1)] for c in cells], name)[1]
+        )
+        clock_format = "%H.%M.%S" if dotted[3] else "%H.%M"
+        raise DataError(
+            f"the times in {name}, as in {first}, have a point, which may mark minutes or a "
+            f"fraction. For minutes, give {_offer([f'{day_format}{dotted[2]}{clock_format}'])}."
+        )
     # Days and times of day repeat far more than whole cells do, so each is parsed by itself.
     cuts = [cell.find(":") - 2 if ":" in cell else len(cell) for cell in cells]
     days = [cell[:cut] for cell, cut in zip(cells, cuts, strict=True)]
     clocks = [cell[cut:] for cell, cut in zip(cells, cuts, strict=True)]
-    if first.strip().find(":") in (1, 2):
-        raise DataError(
-            f"{name} holds times of day with no date. If they all fall on one day, give "
-            f"--date-format {'%H:%M:%S' if first.count(':') > 1 else '%H:%M'}. "
-            "If they are durations, convert them to numbers."
-        )
     if date_format is None:
         moments, written = _settle_days(days, name)
     else:
         written = date_format
         moments = _convert(days, lambda day: _parse(day.rstrip(" ,T"), date_format))
+    _check_century(moments, name, written or "")
     utc = _add_clocks(moments, clocks)
     return _with_faults(moments, cells, utc, written)
+
+
+def _check_format(date_format: str) -> None:
+    """Refuse the slips that `strptime` takes without a word."""
+    if "%I" in date_format and "%p" not in date_format:
+        raise OptionError("--date-format has %I but no %p for AM or PM. Add it, or write %H.")
+    if "%M" in date_format and "%d" in date_format and not re.search("%[HI]", date_format):
+        raise OptionError("in --date-format, %M is the minute. Write %m for the month.")
+
+
+def _durations(cells: Sequence[str], name: str, date_format: str | None) -> Dates | None:
+    """Lengths of time, such as 25:30:00 or 1 day, 1:30:00; or None if a clock could show them."""
+    found = {cell: _DURATION.fullmatch(cell.strip()) for cell in set(cells)}
+    matches = [match for match in found.values() if match]
+    in_minutes = (date_format or "").startswith("%M")
+    if not any(match[1] or int(match[2]) >= (60 if in_minutes else 24) for match in matches):
+        return None
+    if date_format is None and not all(":" in match[3] for match in matches):
+        raise DataError(
+            f"{name} holds durations in hours and minutes, or in minutes and seconds. "
+            f"Say which you mean: {_offer(['%H:%M', '%M:%S'])}"
+        )
+
+    def length(cell: str) -> float:
+        if not (match := found[cell]):
+            return math.nan if is_missing(cell) else FAULT
+        seconds = int(match[2]) * 60 + int(match[3][:2])
+        if not in_minutes or ":" in match[3]:
+            seconds = seconds * 60 + int(match[3][3:] or 0)
+        fraction = float((match[4] or "0").replace(",", "."))
+        return int(match[1] or 0) * DAY + (seconds + fraction) * SECOND
+
+    return _with_faults(_convert(cells, length), cells, False, None)._replace(durations=True)
 
 
 def why_not_a_date(cell: str, name: str) -> str:
@@ -202,7 +256,7 @@ def _parse(text: str, date_format: str) -> float:
         if text.isdecimal() and not date_format.startswith("%Y"):
             width = len(datetime(2000, 1, 1).strftime(date_format))
             text = text.zfill(width) if len(text) == width - 1 else text
-        return to_microseconds(datetime.strptime(text, date_format))
+        return to_microseconds(from_format(text, date_format))
     except (ValueError, re.error):
         return math.nan if is_missing(text) else FAULT
 
@@ -213,13 +267,15 @@ def _settle_days(days: Sequence[str], name: str) -> tuple[Floats, str | None]:
     texts = list(slashed.values())
     probes = texts[:5] + texts[-5:]
     formats = [f for f in DAY_FORMATS if any(_parse(text, f) != FAULT for text in probes)]
-    if "%y/%m/%d" in formats and len(formats) > 1 and not _may_start_with_year(texts):
-        formats.remove("%y/%m/%d")
     if not formats:
         return _convert(days, lambda day: FAULT if day in slashed else math.nan), None
     readings = {form: [_parse(text, form) for text in texts] for form in formats}
     fewest = min(values.count(FAULT) for values in readings.values())
     best = [form for form in formats if readings[form].count(FAULT) == fewest]
+    # 13-01-24 may start with its year, unless that alone puts the rows out of sequence.
+    rising = [form for form in best if _is_in_sequence(readings[form])]
+    if rising and "%y/%m/%d" in best and "%y/%m/%d" not in rising:
+        best.remove("%y/%m/%d")
     example = next(iter(slashed)).strip(" ,T")
     written = [_with_separators(form, example) for form in best]
     if len(best) > 1:
@@ -227,8 +283,6 @@ def _settle_days(days: Sequence[str], name: str) -> tuple[Floats, str | None]:
             f"the dates in {name}, such as {example}, can be read in more than one way. "
             f"Say which you mean (%d is the day and %m the month): {_offer(written)}"
         )
-    if "%y" in best[0]:
-        _check_century(readings[best[0]], name)
     values = dict(zip(slashed, readings[best[0]], strict=True))
     return _convert(days, lambda day: values.get(day, math.nan)), written[0]
 
@@ -239,10 +293,9 @@ def _slashed(day: str) -> str:
     return "/".join(part if part.isdecimal() else part[:3] for part in parts)
 
 
-def _may_start_with_year(texts: Sequence[str]) -> bool:
-    """Whether the first field varies less than the last, as a year does beside a day."""
-    fields = [text.split("/") for text in texts]
-    return len({parts[0] for parts in fields}) < len({parts[-1] for parts in fields})
+def _is_in_sequence(moments: Sequence[float] | Floats) -> bool:
+    steps = np.diff(np.extract(np.isfinite(moments), moments))
+    return bool((steps >= 0).all() or (steps <= 0).all())
 
 
 def _with_separators(date_format: str, example: str) -> str:
@@ -252,9 +305,12 @@ def _with_separators(date_format: str, example: str) -> str:
     return first + "".join(gap + field for gap, field in zip(separators, rest, strict=False))
 
 
-def _check_century(moments: Sequence[float], name: str) -> None:
-    """Refuse years of two digits that `strptime` would put decades ahead, as it does 68."""
-    if any(to_microseconds(datetime(2050, 1, 1)) <= moment < FAULT for moment in moments):
+def _check_century(moments: Floats, name: str, date_format: str) -> None:
+    """Refuse years of two digits that `strptime` may put a century ahead, as it does 68."""
+    if not re.search("%[yxD]", date_format) or not len(dated := moments[np.isfinite(moments)]):
+        return
+    wrapped = np.ptp(dated) > 50 * YEAR and not _is_in_sequence(list(dict.fromkeys(dated)))
+    if wrapped or dated.max() >= to_microseconds(datetime(2050, 1, 1)):
         raise DataError(
             f"the years in {name} have two digits, and could be in either century. Write all four."
         )
@@ -272,20 +328,12 @@ def _add_clocks(days: Floats, clocks: Sequence[str]) -> bool:
 def _parse_clock(clock: str, zones: set[bool]) -> float:
     """The microseconds since midnight. Whether the time states its zone is added to `zones`."""
     text = re.sub(r" ?(UTC|GMT)$", "Z", clock.strip(" T"))
-    if not text:
-        return 0.0
+    if text in ("", "24:00", "24:00:00"):
+        return DAY if text else 0
     try:
-        value = time.fromisoformat(f"0{text}" if text[1] == ":" else text)
-    except (ValueError, IndexError):
-        return _parse_other_clock(text)
-    offset = value.utcoffset()
-    zones.add(offset is not None)
-    seconds = (value.hour * 60 + value.minute) * 60 + value.second
-    return (seconds - (offset.total_seconds() if offset else 0)) * SECOND + value.microsecond
-
-
-def _parse_other_clock(text: str) -> float:
-    if text in ("24:00", "24:00:00"):
-        return DAY
-    moments = (_parse(text, form) for form in CLOCK_FORMATS)
-    return next((moment % DAY for moment in moments if math.isfinite(moment)), FAULT)
+        moment = from_iso(f"1970-01-01T{'0' if text[1:2] == ':' else ''}{text}")
+    except ValueError:
+        others = (_parse(text, form) for form in CLOCK_FORMATS)
+        return next((other % DAY for other in others if math.isfinite(other)), FAULT)
+    zones.add(moment.tzinfo is not None)
+    return to_microseconds(moment)

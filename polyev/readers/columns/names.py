@@ -10,6 +10,8 @@ from polyev.data.names import UNIT, words
 from polyev.readers.table import Column, describe
 
 X_WORDS = {"date", "time", "year", "years", "conc", "concentration", "dose"}
+# What an instrument reads. Exports often put it before the amount that it measures.
+Y_WORDS = {"cq", "ct", "cp", "absorbance", "abs", "od", "response"}
 DATE_WORDS = {"date", "datetime", "timestamp", "time", "day", "month", "year", "yyyymm", "yyyymmdd"}
 CLOCK_WORDS = {"time", "hour", "clock", "utc", "zeit", "uhrzeit", "heure", "hora"}
 NOTE_WORDS = {"note", "notes", "comment", "comments", "remark", "remarks", "flag", "flags", "tags"}

@@ -1,5 +1,6 @@
 """Gives the columns of any table their roles: by option, then by name, then by position."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -68,7 +69,8 @@ def assign_roles(columns: Sequence[Column], wanted: Wanted, ordered: bool = True
     bars: dict[int, int | None] = dict.fromkeys(ys, y_error)
     if wanted.y_error is None:
         bars = {y: _error_bars(columns, free, y, "y", several=len(ys) > 1) for y in ys}
-    return Roles(x, bars, x_error, clock_beside(columns, x), by, where, axes.by_position)
+    clock = clock_beside(columns, x)
+    return Roles(x, bars, x_error, None if clock in ys else clock, by, where, axes.by_position)
 
 
 def clock_beside(columns: Sequence[Column], index: int) -> int | None:
@@ -78,7 +80,11 @@ def clock_beside(columns: Sequence[Column], index: int) -> int | None:
     after = columns[index + 1]
     timed = any(":" in cell for cell in columns[index].sample)
     named = not after.named or starts_with(after.name, names.CLOCK_WORDS)
-    return index + 1 if after.kind is Kind.CLOCK and named and not timed else None
+    # Numbers such as 10.15 are times of day if the days repeat and something else was measured.
+    dotted = all(re.fullmatch(r"[012]?\d\.[0-5]\d(\.\d\d)?", c.strip()) for c in after.sample)
+    days = columns[index].sample
+    dotted = dotted and after.named and 2 * len(set(days)) <= len(days) and len(columns) > 2
+    return index + 1 if (after.kind is Kind.CLOCK or dotted) and named and not timed else None
 
 
 def candidates(columns: Sequence[Column]) -> list[int]:
@@ -202,6 +208,8 @@ class _Axes:
         if self.ys:
             return x, self.ys
         rest = [k for k in self.free if k != x and self.columns[k].kind is Kind.NUMBER]
+        # Once a name has settled x, an index with gaps is that of a table that lost some rows.
+        rest = [k for k in rest if self.columns[k].name != "index"] or rest
         if len(rest) != 1 or is_index(self.columns, rest[0]):
             raise self._refusal()
         # An empty column where y would stand may be the y that was meant.
@@ -225,8 +233,10 @@ class _Axes:
         if self.ys and len(self.free) == 1:
             return self.free[0]
         if not self.ys and len(self.free) == 2 and self.ordered:
-            self.by_position = True
-            return self.free[0]
+            first, second = (starts_with(self.columns[k].name, names.Y_WORDS) for k in self.free)
+            self.by_position = second or not first
+            if self.by_position:
+                return self.free[0]
         raise self._refusal()
 
     def _check_whole_date(self, x: int) -> None:

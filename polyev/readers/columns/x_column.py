@@ -10,7 +10,7 @@ import numpy as np
 
 from polyev.data.dataset import check_integers_survive
 from polyev.data.names import words
-from polyev.readers.cells import is_number
+from polyev.readers.cells import DOTTED_TIME, is_number
 from polyev.readers.columns.names import DATE_WORDS
 from polyev.readers.table import Cells, Column, Kind, Request, Table
 
@@ -27,7 +27,9 @@ def mark_dates(table: Table, date_format: str | None) -> None:
         return
     for k, column in enumerate(table.columns):
         named = not DATE_WORDS.isdisjoint(words(column.name)) and _has_long_cells(column)
-        if column.kind in (Kind.NUMBER, Kind.TEXT) and (named or date_format):
+        if column.milliseconds or any(map(DOTTED_TIME.fullmatch, column.sample[:3])):
+            table.columns[k] = column._replace(kind=Kind.DATE)
+        elif column.kind in (Kind.NUMBER, Kind.TEXT) and (named or date_format):
             from polyev.readers.columns.dates import holds_dates
 
             if holds_dates(column, date_format):
@@ -59,14 +61,14 @@ class XColumn:
         self._date_format = None if form == NO_DATES else form
         self._packed = self._iso = False
         self._as_text = form != NO_DATES and (bool(form) or column.kind in (Kind.DATE, Kind.CLOCK))
+        self._epoch = form is None and column.milliseconds
         if form is None and (self._as_text or _has_long_cells(column)):
             from polyev.readers.columns.dates import check_for_other_digits, is_iso, is_packed
 
-            self._packed = is_packed(column)
-            if not self._packed:
-                check_for_other_digits(column)
+            check_for_other_digits(column)
+            self._packed = is_packed(column) and not self._epoch
             self._iso = self._as_text and clock is None and is_iso(column.sample)
-            self._as_text = self._as_text and not self._packed
+            self._as_text = self._as_text and not (self._packed or self._epoch)
 
     def add_to(self, request: Request) -> Request:
         """The request, with x first in it."""
@@ -78,12 +80,14 @@ class XColumn:
 
     def dates(self, cells: Cells) -> "Dates | None":
         """The dates among the cells that were read, or None if x is numbers."""
-        if not (self._as_text or self._packed):
+        if not (self._as_text or self._packed or self._epoch):
             self._check_long_integers(cells)
             return None
         from polyev.readers.columns import dates
 
         index = self._index
+        if self._epoch:
+            return dates.Dates(cells.numbers[index] * 1000, cells.faults[index])
         clocks = None if self._clock is None else cells.texts[self._clock]
         if self._packed:
             found = dates.unpack_dates(cells.numbers[index], clocks)

@@ -246,11 +246,11 @@ def _could_be_row(line: _Line, typical: _Line, upper: _Line | None) -> bool:
 
 
 def _has_names_with_digits(line: _Line, columns: list[int], upper: _Line | None) -> bool:
-    """Whether cells such as 450nm and 14C are names, and not numbers with typos or units."""
+    """Whether cells such as 450nm, 14C and d18O are names, and not numbers with typos or units."""
     cells = [line.cells[k].strip() for k in columns]
     if any(re.fullmatch(r"[^\W\d][^\d]*|[^\W\d]{2}.*", cell) for cell in cells):
         return True
-    pattern = r"\d+(\.\d+)?[ _-]?[^\W\d_][^.]*"
+    pattern = r"(\d+\.\d+)?[^.]*[^\W\d_][^.]*"
     return not _is_headed(line, upper) and all(re.fullmatch(pattern, cell) for cell in cells)
 
 

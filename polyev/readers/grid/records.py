@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from polyev.base.errors import DataError
-from polyev.readers.cells import is_missing, is_number
+from polyev.readers.cells import is_date, is_missing, is_number
 
 SPACES = " "
 COMMENT_MARKS = ("#", "%", "//", "!")
@@ -49,7 +49,8 @@ def is_comment(text: str, cells: Sequence[str], separator: str) -> bool:
         return False
     first, *rest = cells
     heading = separator == SPACES and not first.strip("#") and not all(map(is_number, rest))
-    return heading or not (is_missing(first) and any(is_number(c) or is_missing(c) for c in rest))
+    valued = any(is_number(cell) or is_date(cell) or is_missing(cell) for cell in rest)
+    return heading or not (is_missing(first) and valued)
 
 
 def has_numbered_label(record: Record) -> bool:

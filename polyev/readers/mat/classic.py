@@ -15,7 +15,7 @@ from scipy.io import matlab
 from polyev.base.limits import MAX_ROWS
 from polyev.readers.mat.refusals import TOO_LARGE, Allowance, TooLargeError, damaged, unusable
 from polyev.readers.mat.tags import TagChecker
-from polyev.readers.variables.tree import Tree
+from polyev.readers.variables.tree import Tree, cell_array
 
 HEADER_BYTES, COMPRESSED = 128, 15
 
@@ -108,5 +108,5 @@ def _plain(value: Any) -> Any:
         ]
         return records[0] if len(records) == 1 else records
     if value.dtype.kind == "O":
-        return [_plain(item) for item in value.ravel("F")]
+        return cell_array([_plain(item) for item in value.ravel("F")], len(value))
     return " ".join(value.ravel()) if value.dtype.kind == "U" else value

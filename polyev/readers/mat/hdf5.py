@@ -7,7 +7,7 @@ import numpy as np
 
 from polyev.base.limits import MAX_ROWS
 from polyev.readers.mat.refusals import TOO_LARGE, Allowance, TooLargeError, unusable
-from polyev.readers.variables.tree import MAX_DEPTH, Tree, Unreadable, too_deep
+from polyev.readers.variables.tree import MAX_DEPTH, Tree, Unreadable, cell_array, too_deep
 
 
 def read_hdf5(stream: BinaryIO) -> Tree:
@@ -52,7 +52,8 @@ def _value(node: Any, allowance: Allowance, depth: int) -> Any:
         return np.empty(0)
     if h5py.check_ref_dtype(node.dtype):
         allowance.spend(parts=node.size)
-        return [_value(node.file[ref], allowance, depth + 1) for ref in node[()].ravel()]
+        items = [_value(node.file[ref], allowance, depth + 1) for ref in node[()].ravel()]
+        return cell_array(items, node.shape[-1])
     if node.dtype.kind not in "biuf":
         return Unreadable("complex, or not numeric", "save its real part or its magnitude")
     if node.size > MAX_ROWS:

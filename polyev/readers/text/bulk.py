@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pyarrow import csv
 
 from polyev.base.arrays import Flags, Floats, Integers
+from polyev.data.dates import EARLIEST
 from polyev.readers.grid.records import COMMENT_MARKS, SPACES, is_blank
 from polyev.readers.grid.rows import RowReader
 from polyev.readers.text.dialect import split
@@ -40,6 +41,8 @@ def add_chunk(rows: RowReader, chunk: str, first_line: int) -> int:
     if table is None or text_table is None:
         return 0
     numbers = {k: np.concatenate(list(map(_to_numpy, table[str(k)].chunks))) for k in rows.numbers}
+    if rows.iso_dates is not None and (numbers[rows.iso_dates] < EARLIEST).any():
+        return 0  # Arrow has a year 0, and Python has none
     unfilled = np.logical_and.reduce([np.isnan(values) for values in numbers.values()])
 
     lines: Integers | range = range(first_line, first_line + n_lines)
@@ -74,11 +77,14 @@ def _suits_arrow(rows: RowReader, chunk: str) -> bool:
     marked = 0 not in rows.numbers and any(mark in chunk for mark in COMMENT_MARKS)
     if max(columns) >= rows.layout.width or (marked and _COMMENT.search(chunk)):
         return False
+    if "#" in chunk and " #" in chunk:  # a comment may follow a number
+        return False
     if '"' not in chunk:
         return True
     # Arrow closes a quote at the end of its input, and sees none after a space.
     last_line = chunk[chunk.rfind("\n", 0, -1) + 1 : -1]
-    padded = rows.separator != SPACES and f'{rows.separator} "' in chunk
+    padded = rows.separator != SPACES and ' "' in chunk
+    padded = padded and bool(re.search(f'(?m)(^|[{rows.separator}]) +"', chunk))
     return not padded and not "".join(split(last_line, rows.separator)).endswith("\n")
 
 

@@ -8,17 +8,39 @@ from typing import Any
 import numpy as np
 
 from polyev.base.errors import DataError
+from polyev.data.dates import DAY
 from polyev.data.lines import LineNumbers
+from polyev.data.names import words
 from polyev.readers.cells import is_date, is_number
+from polyev.readers.table import Column
 from polyev.readers.variables.table import VariableTable
 from polyev.readers.variables.tree import Tree, by_field, item_text, too_deep
 
-# An index that starts below this numbers the rows. Years and timestamps are data.
+# An index that starts below this may only number the rows. Years and timestamps are data.
 FIRST_YEAR = 1000
+# The last words of names such as time and created_at.
+TIME_NAMES = {"date", "datetime", "timestamp", "time", "index", "at", "ts"}
 
 
 def read_json(text: str, bare_name: str = "") -> VariableTable:
     """The variables of a document. One that is a bare list of numbers is called `bare_name`."""
+    table = _table(text, bare_name)
+    table.columns = [c._replace(milliseconds=_counts_milliseconds(c)) for c in table.columns]
+    return table
+
+
+def _counts_milliseconds(column: Column) -> bool:
+    """Whether numbers are dates as pandas writes them: whole days, or large and named as time."""
+    cells = [cell for cell in column.sample if cell]
+    if not column.has_rows or not all(re.fullmatch(r"-?\d{1,13}", cell) for cell in cells):
+        return False
+    counts = list(map(int, cells))
+    named = not TIME_NAMES.isdisjoint(words(column.name)[-1:])
+    whole_days = not any(count % (DAY // 1000) for count in counts)
+    return any(counts) and (whole_days or (named and min(map(abs, counts)) > 10**10))
+
+
+def _table(text: str, bare_name: str) -> VariableTable:
     value, lines = _decode(text)
     if isinstance(value, dict):
         return _pandas_table(value) or VariableTable(value)
@@ -142,12 +164,15 @@ def _are_single(values: Iterable[Any]) -> bool:
 
 
 def _indexed(keys: list[str], columns: Tree, unit: str, ordered: bool = False) -> VariableTable:
-    """Columns with their index as the first, unless that only numbers the rows of several."""
-    whole = all(key.isdecimal() and len(key) < 10 for key in keys)
-    numbering = whole and len(columns) > 1 and min(map(int, keys), default=0) < FIRST_YEAR
+    """Columns with their index, unless that only numbers the rows of several from 0."""
     table = VariableTable(columns, unit, ordered=ordered)
-    if numbering or not keys:
+    if not keys or (len(columns) > 1 and set(keys) == set(map(str, range(len(keys))))):
         return table
-    indexed = VariableTable({"index": keys} | columns, unit)
+    # One that may only number the rows goes last, so that the columns keep their own numbers.
+    last = len(columns) > 1 and any(
+        len(k) < 10 and k.isdecimal() and int(k) < FIRST_YEAR for k in keys
+    )
+    index = {"index" if "index" not in columns else "index (2)": keys}
+    indexed = VariableTable(columns | index if last else index | columns, unit)
     indexed.ordered = table.ordered or len(columns) == 1
     return indexed

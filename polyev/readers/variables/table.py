@@ -10,7 +10,12 @@ from polyev.base.limits import MAX_DEGREE
 from polyev.data.lines import LineNumbers
 from polyev.readers.cells import is_date, is_missing, is_number
 from polyev.readers.coefficients.layouts import Interpretations
-from polyev.readers.coefficients.stored import NAMES, find_coefficients, names_coefficients
+from polyev.readers.coefficients.stored import (
+    NAMES,
+    find_coefficients,
+    is_words,
+    names_coefficients,
+)
 from polyev.readers.table import (
     SAMPLE_ROWS,
     TAIL_ROWS,
@@ -103,6 +108,7 @@ class VariableTable:
             for k, leaf in enumerate(self._leaves)
             if k not in used
             and length(leaf.value)
+            and not is_words(leaf.value)
             and leaf.scope not in other_sets
             and not (as_column and length(leaf.value) == n_rows and not holds_vectors(leaf.value))
         ]
@@ -186,12 +192,12 @@ def _column(leaf: Leaf) -> Column:
         return other._replace(remark=f"{value.what}: {value.remedy}")
     if not length(value):
         return other._replace(kind=Kind.EMPTY)
-    if isinstance(value, np.ndarray) and holds_vectors(value):
-        return other._replace(remark=f"a {' x '.join(map(str, value.shape))} matrix")
+    if holds_vectors(value):
+        return other._replace(remark="a matrix")
     if isinstance(value, str | bool) and not is_number(str(value)):
         return other._replace(kind=Kind.TEXT)
-    if length(value) == 1 or holds_vectors(value):
-        return other._replace(sample=[item_text(value)] if length(value) == 1 else ())
+    if length(value) == 1:
+        return other._replace(sample=[item_text(value)])
     sample = _sample(value, slice(SAMPLE_ROWS))
     kind = Kind.NUMBER if isinstance(value, np.ndarray) else kind_of(sample)
     return other._replace(kind=kind, sample=sample, has_rows=True, n_items=length(value))

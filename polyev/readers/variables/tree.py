@@ -131,6 +131,13 @@ def length(value: Any) -> int:
     return 0 if value is None else 1
 
 
+def cell_array(items: list[Any], n_rows: int) -> list[Any]:
+    """MATLAB's cells, which it lists column by column. A matrix of single values keeps its rows."""
+    if 1 < n_rows < len(items) and not holds_vectors(items):
+        return [[item_text(item) for item in items[row::n_rows]] for row in range(n_rows)]
+    return items
+
+
 def by_field(records: list[Tree]) -> Tree:
     """Records as one list for each field. A field that a record lacks is missing there."""
     names = list(dict.fromkeys(name for record in records for name in record))

@@ -1,8 +1,9 @@
 """Reads the sheets of a workbook through calamine, and chooses the one that holds a table."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import product
 from typing import Any, BinaryIO
 
 import python_calamine as calamine
@@ -11,9 +12,10 @@ from polyev.base.errors import DataError, listing
 from polyev.readers.cells import UNCALCULATED, cell_text, is_number
 from polyev.readers.grid.layout import NoTableError, find_layout
 from polyev.readers.grid.records import Record, is_blank, is_comment
+from polyev.readers.grid.rows import RowReader
 from polyev.readers.grid.table import Grid
 from polyev.readers.table import Wanted
-from polyev.readers.workbook.xlsx import SheetInspector
+from polyev.readers.workbook.inspector import SheetInspector, Span, check_cell_count
 
 
 class SheetGrid(Grid):
@@ -22,14 +24,40 @@ class SheetGrid(Grid):
     separator = ","
     unit = "row"
 
-    def __init__(self, name: str, rows: list[list[Any]], first_row: int) -> None:
-        self.sheet = name
-        self._rows, self._first_row = rows, first_row
+    def __init__(self, name: str, rows: list[list[Any]], merged: Iterable[Span]) -> None:
+        """`rows` start at A1. A merged cell fills those of its rows that are not blank."""
+        self.sheet, self._rows = name, rows
+        self._repeats: list[tuple[int, int]] = []
+        for (top, column), (bottom, _) in merged:
+            span = rows[top : bottom + 1]
+            if not any(is_number(_text(cell)) for row in span for cell in row):  # a heading
+                continue
+            for index, row in enumerate(span[1:], top + 1):
+                if column < len(row) and any(map(_text, row)):
+                    row[column] = span[0][column]
+                    self._repeats.append((index, column))
+        width = len(rows[0]) if rows else 0
+        self._left = next((k for k in range(width) if any(row[k] != "" for row in rows)), 0)
 
     def records(self) -> Iterator[Record]:
         """Every record, from the top."""
-        for number, row in enumerate(self._rows, self._first_row):
-            cells = list(map(_text, row))
+        return self._records(self._rows)
+
+    def feed(self, rows: RowReader) -> None:
+        """Give `rows` every record, with a merged y just once, and numbers in the text's marks."""
+        comma, request = rows.decimal_comma, rows.request
+        values = list(map(list, self._rows)) if self._repeats or comma else self._rows
+        for index, column in self._repeats:
+            if column - self._left in request.measured:
+                values[index][column] = ""
+        for row, column in product(values, request.numbers) if comma else ():
+            if isinstance(number := row[self._left + column], float):
+                row[self._left + column] = cell_text(number).replace(".", ",")
+        rows.add_records(self._records(values))
+
+    def _records(self, rows: list[list[Any]]) -> Iterator[Record]:
+        for number, row in enumerate(rows, 1):
+            cells = list(map(_text, row[self._left :]))
             text = ",".join(cells)
             if text[:1].isalnum():
                 yield Record(number, number, text, cells, False)
@@ -97,19 +125,18 @@ def _find_sheet(names: list[str], sheet: str) -> str:
 
 def _read_sheet(workbook: Any, name: str, inspector: SheetInspector) -> SheetGrid:
     uncalculated = inspector.inspect(name)
-    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-    if not uncalculated:
-        first_row = sheet.start[0] + 1 if sheet.start else 1
-        return SheetGrid(name, sheet.to_python(preserve_errors=True), first_row)
-    # Such cells are empty to calamine, so they may lie outside the range that it gives.
+    merged = inspector.merged_in_ods(name)
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=merged is None)
+    check_cell_count(sheet.total_height + 1, sheet.total_width + 1, name)
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    width = max(sheet.end[1] if sheet.end else 0, *(column for _, column in uncalculated)) + 1
-    rows += [[] for _ in range(len(rows), max(row for row, _ in uncalculated) + 1)]
-    rows = [row + [""] * (width - len(row)) for row in rows]
-    for row, column in uncalculated:
-        rows[row][column] = UNCALCULATED
-    left = min(sheet.start[1] if sheet.start else width, *(column for _, column in uncalculated))
-    return SheetGrid(name, [row[left:] for row in rows], 1)
+    if uncalculated:  # they are empty to calamine, so they may lie outside the range that it gives
+        height, width = (max(indices) + 1 for indices in zip(*uncalculated, strict=True))
+        rows += [[] for _ in range(len(rows), height)]
+        width = max(width, len(rows[0]))
+        rows = [row + [""] * (width - len(row)) for row in rows]
+        for row, column in uncalculated:
+            rows[row][column] = UNCALCULATED
+    return SheetGrid(name, rows, sheet.merged_cell_ranges if merged is None else merged)
 
 
 def _text(value: object) -> str:
