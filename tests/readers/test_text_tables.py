@@ -136,6 +136,7 @@ def test_missing_values_are_dropped_and_named(read, marker):
     ("content", "dropped"),
     [
         ("name,x,y\nA,,\nB,1,2\nC,,\nD,3,4\nE,4,5\nF,,\n", (2, 4, 7)),
+        ("y,x\n1,2024-01-01\n#N/A,2024-01-02\n3,2024-01-03\n4,2024-01-04\n", (3,)),
         ("1 2\n#### 3\n3 4\n4 5\n", (2,)),
     ],
 )
