@@ -12,6 +12,7 @@ from polyev.base.errors import DataError, OptionError
 from polyev.data.dataset import Dataset, Source, as_vector, make_dataset
 from polyev.data.dates import date_axis, unit_length
 from polyev.readers.cells import cell_text
+from polyev.readers.columns.dates import parse_dates
 from polyev.readers.columns.roles import assign_roles, unused_columns
 from polyev.readers.table import SAMPLE_ROWS, Column, Kind, Wanted, kind_of
 
@@ -142,8 +143,6 @@ def _dates(values: Any, name: str) -> tuple[Floats, bool] | None:
         return np.where(np.isnat(array).ravel(), np.nan, moments), zoned
     if array.dtype.kind not in "OU" or _column(name, array).kind is not Kind.DATE:
         return None
-    from polyev.readers.columns.dates import parse_dates
-
     try:
         dates = parse_dates(_texts(array), name, None)
     except DataError:

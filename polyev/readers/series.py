@@ -10,8 +10,9 @@ from polyev.base.errors import DataError, Notice, OptionError, listing
 from polyev.data.dataset import Dataset, InputRows, RowChoice, Source, make_dataset
 from polyev.data.dates import date_axis, period, unit_length, x_value
 from polyev.readers.cells import why_not_a_number
+from polyev.readers.columns.dates import why_not_a_date
 from polyev.readers.columns.labels import combined_groups, group_rows, matching_labels
-from polyev.readers.columns.missing import NO_CODES, blank_stated_values, find_nines
+from polyev.readers.columns.missing import NO_CODES, blank_stated_values, find_nines, without_codes
 from polyev.readers.columns.roles import Roles, grouping_column, unused_columns
 from polyev.readers.columns.totals import find_second_block, find_total
 from polyev.readers.columns.x_column import XColumn
@@ -35,7 +36,6 @@ class SeriesReader:
     ) -> None:
         self._roles, self._names = roles, [column.name for column in table.columns]
         self._has_header = any(column.named for column in table.columns)
-        self._finds_codes = NO_CODES not in source.missing
         x_column = XColumn(table, roles.x, roles.clock, date_format)
         request = x_column.add_to(_request(roles, source.choice))
         self._cells = cells = table.read(request)
@@ -154,9 +154,7 @@ class SeriesReader:
         moments, _, utc, date_format, _ = self._dates
         used = np.zeros(len(moments), bool)
         for y in self._roles.ys:
-            values = self._cells.numbers[y]
-            codes = find_nines(values)[0] if self._finds_codes else []
-            used |= ~(np.isnan(values) | np.isin(values, codes))
+            used |= ~np.isnan(without_codes(self._cells.numbers[y], self._source.missing))
         if self._chosen is not None:
             used &= self._chosen
         dated = moments if used.all() else moments[used]
@@ -186,16 +184,15 @@ class SeriesReader:
     def _input_rows(self, y: int, rows: Rows, chosen_values: dict[int, Floats]) -> InputRows | None:
         if self._texts is None:
             return None
-        columns, x = self._texts, self._roles.x
+        columns, x, missing = self._texts, self._roles.x, self._source.missing
         if rows is None:
             rows = np.arange(self._cells.n_rows)
         else:
             columns = {name: [texts[k] for k in rows.tolist()] for name, texts in columns.items()}
         chosen = np.ones(len(rows), bool) if self._chosen is None else self._chosen[rows]
-        numbers = {k: self._cells.numbers[k][rows] for k in (x, y)}
+        numbers = {k: without_codes(self._cells.numbers[k][rows], missing) for k in (x, y)}
         for k, values in numbers.items():
             values[np.isinf(values)] = np.nan
-            values[np.isin(values, find_nines(values)[0] if self._finds_codes else [])] = np.nan
             values[chosen] = chosen_values[k]
         lines = self._source.line_numbers.subset(rows)
         return InputRows(numbers[x], numbers[y], lines, ~chosen, columns)
@@ -233,7 +230,7 @@ class SeriesReader:
             for row in (gaps if rows is None else rows[gaps]).tolist():
                 if row in faults:
                     raise DataError(self._why(faults[row], column, row), self._source.place(row))
-        if self._finds_codes:
+        if NO_CODES not in self._source.missing:
             codes, doubtful = find_nines(values)
             if codes:
                 values = np.where(np.isin(values, codes), np.nan, values)
@@ -246,8 +243,6 @@ class SeriesReader:
 
     def _why(self, text: str, column: int, row: int) -> str:
         if self._dates is not None and column == self._roles.x:
-            from polyev.readers.columns.dates import why_not_a_date
-
             return why_not_a_date(text, self._names[column])
         remedy = "Correct it. To drop the row, empty the cell or give its text to --missing."
         if row == 0 and not self._has_header:

@@ -129,6 +129,7 @@ def test_a_column_called_b_is_no_coefficients(read):
     ("b", "message"),
     [
         ("1\n1,2\n3,4\n1,2,3\n", "both have degree 1"),
+        ("Rows,7\nb0,b1\n1,2\n", "line 2.*between"),
         ("1,,3", "position 2"),
         ("1,two,3", "line 1.*'two'"),
         ("1,2,#VALUE!", "line 1.*#VALUE"),

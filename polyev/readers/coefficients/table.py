@@ -8,7 +8,7 @@ import numpy as np
 
 from polyev.base.arrays import Floats
 from polyev.base.errors import DataError
-from polyev.readers.cells import is_number, parse_cell, resembles_number, why_not_a_number
+from polyev.readers.cells import parse_cell, resembles_number, why_not_a_number
 from polyev.readers.coefficients.layouts import Interpretations, from_matrix, with_degrees
 from polyev.readers.coefficients.terms import by_power, names_degree, power_of
 from polyev.readers.grid.marks import has_decimal_comma
@@ -81,9 +81,6 @@ def _header_and_rows(table: Cells) -> tuple[list[str], Cells]:
     numeric = _numeric_lines(table)
     text = [n for n in table if n < numeric[-1] and n not in numeric]
     headers = [n for n in text if _name_powers(table[n])]
-    # Settings above a header, such as "Rows,7", are no coefficients.
-    if headers and not any(is_number(table[n][0]) for n in numeric if n < headers[-1]):
-        numeric = [n for n in numeric if n > headers[-1]]
     for number in text:
         if number > numeric[0]:
             raise text_amid_numbers(f"line {number}")

@@ -15,7 +15,7 @@ from polyev.base.arrays import Floats
 from polyev.base.errors import DataError, OptionError
 from polyev.data.dates import DAY, SECOND, YEAR, from_format, from_iso, to_microseconds
 from polyev.data.names import words
-from polyev.readers.cells import DOTTED_TIME, cell_text, is_missing, is_number
+from polyev.readers.cells import DOTTED_TIME, cell_text, is_missing
 from polyev.readers.columns.names import DATE_WORDS, bare
 from polyev.readers.table import Column
 
@@ -62,17 +62,6 @@ class Dates(NamedTuple):
     durations: bool = False
 
 
-def holds_dates(column: Column, date_format: str | None) -> bool:
-    """Whether a column that is not plainly dates is dates by its name or by the user's format."""
-    filled = [cell for cell in column.sample if not is_missing(cell)]
-    if date_format is not None:
-        return bool(filled) and any(_parse(cell, date_format) != FAULT for cell in filled[:3])
-    if not any(map(is_number, filled)):
-        digits = all(re.search(r"\d\d", cell) for cell in filled)
-        return digits and bare(column.name) in ("date", "datetime", "timestamp")
-    return not DATE_WORDS.isdisjoint(words(column.name)) and is_packed(column)
-
-
 def is_packed(column: Column) -> bool:
     """Whether a column's numbers are dates such as 202403 or 20240315, but for a few typos."""
     cells = {cell.strip().removesuffix(".0") for cell in column.sample if not is_missing(cell)}
@@ -91,7 +80,7 @@ def check_for_other_digits(column: Column) -> None:
     elif bare(column.name) == "date" and all(map(str.isdecimal, cells)) and not is_packed(column):
         forms = DIGIT_FORMATS
     first, last = (to_microseconds(datetime(year, 1, 1)) for year in (1900, 2100))
-    forms = [f for f in forms if all(first <= _parse(cell, f) < last for cell in cells)]
+    forms = [f for f in forms if all(first <= parse_as(cell, f) < last for cell in cells)]
     if cells and forms:
         raise DataError(
             f"{column.name} holds numbers such as {cells[0]}, which seem to be dates. Give "
@@ -165,7 +154,7 @@ def parse_dates(
     if _DURATION.fullmatch(first) and (durations := _durations(cells, name, date_format)):
         return durations
     if date_format is not None and re.search("%[HIMXcT]", date_format):
-        moments = _convert(cells, lambda cell: _parse(cell, date_format))
+        moments = _convert(cells, lambda cell: parse_as(cell, date_format))
         _check_century(moments, name, date_format)
         return _with_faults(moments, cells, "%z" in date_format, date_format)
     if first.find(":") in (1, 2):
@@ -190,7 +179,7 @@ def parse_dates(
         moments, written = _settle_days(days, name)
     else:
         written = date_format
-        moments = _convert(days, lambda day: _parse(day.rstrip(" ,T"), date_format))
+        moments = _convert(days, lambda day: parse_as(day.rstrip(" ,T"), date_format))
     _check_century(moments, name, written or "")
     utc = _add_clocks(moments, clocks)
     return _with_faults(moments, cells, utc, written)
@@ -249,7 +238,8 @@ def _convert(cells: Sequence[str], parse: Callable[[str], float]) -> Floats:
     return np.fromiter(map(values.__getitem__, cells), np.float64, len(cells))
 
 
-def _parse(text: str, date_format: str) -> float:
+def parse_as(text: str, date_format: str) -> float:
+    """A date in a stated format, NaN if it is missing, or `FAULT`."""
     text = text.strip()
     try:
         # A spreadsheet saves 01022024 as 1022024, which would be read as 10 February.
@@ -266,10 +256,10 @@ def _settle_days(days: Sequence[str], name: str) -> tuple[Floats, str | None]:
     slashed = {day: _slashed(day) for day in dict.fromkeys(days) if not is_missing(day)}
     texts = list(slashed.values())
     probes = texts[:5] + texts[-5:]
-    formats = [f for f in DAY_FORMATS if any(_parse(text, f) != FAULT for text in probes)]
+    formats = [f for f in DAY_FORMATS if any(parse_as(text, f) != FAULT for text in probes)]
     if not formats:
         return _convert(days, lambda day: FAULT if day in slashed else math.nan), None
-    readings = {form: [_parse(text, form) for text in texts] for form in formats}
+    readings = {form: [parse_as(text, form) for text in texts] for form in formats}
     fewest = min(values.count(FAULT) for values in readings.values())
     best = [form for form in formats if readings[form].count(FAULT) == fewest]
     # 13-01-24 may start with its year, unless that alone puts the rows out of sequence.
@@ -333,7 +323,7 @@ def _parse_clock(clock: str, zones: set[bool]) -> float:
     try:
         moment = from_iso(f"1970-01-01T{'0' if text[1:2] == ':' else ''}{text}")
     except ValueError:
-        others = (_parse(text, form) for form in CLOCK_FORMATS)
+        others = (parse_as(text, form) for form in CLOCK_FORMATS)
         return next((other % DAY for other in others if math.isfinite(other)), FAULT)
     zones.add(moment.tzinfo is not None)
     return to_microseconds(moment)

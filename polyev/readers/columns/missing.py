@@ -39,6 +39,12 @@ def blank_stated_values(cells: Cells, missing: Sequence[str], dates: int | None)
         ]
 
 
+def without_codes(values: Floats, missing: Sequence[str]) -> Floats:
+    """The values, with NaN for a code such as -999, unless the user said that there are none."""
+    codes = [] if NO_CODES in missing else find_nines(values)[0]
+    return np.where(np.isin(values, codes), np.nan, values) if codes else values
+
+
 def find_nines(values: Floats) -> tuple[list[float], list[float]]:
     """The codes such as -999 that are missing values, and those that only may be.
 

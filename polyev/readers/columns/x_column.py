@@ -1,21 +1,16 @@
-"""Reads the column of x, whether it holds numbers or dates.
-
-The code that parses dates is imported only for a table that may have some.
-"""
+"""Tells whether the column of x holds numbers or dates, and reads it as such."""
 
 import re
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from polyev.data.dataset import check_integers_survive
 from polyev.data.names import words
-from polyev.readers.cells import DOTTED_TIME, is_number
-from polyev.readers.columns.names import DATE_WORDS
+from polyev.readers.cells import DOTTED_TIME, is_missing, is_number
+from polyev.readers.columns import dates
+from polyev.readers.columns.dates import Dates
+from polyev.readers.columns.names import DATE_WORDS, bare
 from polyev.readers.table import Cells, Column, Kind, Request, Table
-
-if TYPE_CHECKING:
-    from polyev.readers.columns.dates import Dates
 
 # As a date format, this says that numbers such as 202403 are numbers.
 NO_DATES = "none"
@@ -23,17 +18,24 @@ NO_DATES = "none"
 
 def mark_dates(table: Table, date_format: str | None) -> None:
     """Mark the columns that are dates by their name, or by the user's format."""
-    if date_format == NO_DATES:
-        return
     for k, column in enumerate(table.columns):
-        named = not DATE_WORDS.isdisjoint(words(column.name)) and _has_long_cells(column)
-        if column.milliseconds or any(map(DOTTED_TIME.fullmatch, column.sample[:3])):
+        if date_format != NO_DATES and _holds_dates(column, date_format):
             table.columns[k] = column._replace(kind=Kind.DATE)
-        elif column.kind in (Kind.NUMBER, Kind.TEXT) and (named or date_format):
-            from polyev.readers.columns.dates import holds_dates
 
-            if holds_dates(column, date_format):
-                table.columns[k] = column._replace(kind=Kind.DATE)
+
+def _holds_dates(column: Column, date_format: str | None) -> bool:
+    if column.milliseconds or any(map(DOTTED_TIME.fullmatch, column.sample[:3])):
+        return True
+    named = not DATE_WORDS.isdisjoint(words(column.name)) and _has_long_cells(column)
+    if column.kind not in (Kind.NUMBER, Kind.TEXT) or not (named or date_format):
+        return False
+    filled = [cell for cell in column.sample if not is_missing(cell)]
+    if date_format is not None:
+        return any(dates.parse_as(cell, date_format) != dates.FAULT for cell in filled[:3])
+    if any(map(is_number, filled)):
+        return dates.is_packed(column)
+    digits = all(re.search(r"\d\d", cell) for cell in filled)
+    return digits and bare(column.name) in ("date", "datetime", "timestamp")
 
 
 def may_be_day_numbers(column: Column) -> bool:
@@ -63,11 +65,9 @@ class XColumn:
         self._as_text = form != NO_DATES and (bool(form) or column.kind in (Kind.DATE, Kind.CLOCK))
         self._epoch = form is None and column.milliseconds
         if form is None and (self._as_text or _has_long_cells(column)):
-            from polyev.readers.columns.dates import check_for_other_digits, is_iso, is_packed
-
-            check_for_other_digits(column)
-            self._packed = is_packed(column) and not self._epoch
-            self._iso = self._as_text and clock is None and is_iso(column.sample)
+            dates.check_for_other_digits(column)
+            self._packed = dates.is_packed(column) and not self._epoch
+            self._iso = self._as_text and clock is None and dates.is_iso(column.sample)
             self._as_text = self._as_text and not (self._packed or self._epoch)
 
     def add_to(self, request: Request) -> Request:
@@ -78,23 +78,21 @@ class XColumn:
         others = [k for k in request.numbers if k != self._index]
         return request._replace(numbers=[self._index, *others], texts=texts)
 
-    def dates(self, cells: Cells) -> "Dates | None":
+    def dates(self, cells: Cells) -> Dates | None:
         """The dates among the cells that were read, or None if x is numbers."""
         if not (self._as_text or self._packed or self._epoch):
             self._check_long_integers(cells)
             return None
-        from polyev.readers.columns import dates
-
         index = self._index
         if self._epoch:
-            return dates.Dates(cells.numbers[index] * 1000, cells.faults[index])
+            return Dates(cells.numbers[index] * 1000, cells.faults[index])
         clocks = None if self._clock is None else cells.texts[self._clock]
         if self._packed:
             found = dates.unpack_dates(cells.numbers[index], clocks)
             return found._replace(faults=found.faults | cells.faults[index])
         if self._iso and index in cells.numbers:
             zoned = dates.has_zone(self._column.sample)
-            return dates.Dates(cells.numbers[index], cells.faults[index], zoned)
+            return Dates(cells.numbers[index], cells.faults[index], zoned)
         return dates.parse_dates(cells.texts[index], self._column.name, self._date_format, clocks)
 
     def _check_long_integers(self, cells: Cells) -> None:

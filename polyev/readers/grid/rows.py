@@ -23,6 +23,7 @@ from polyev.readers.cells import (
     parse_cell,
     why_not_a_number,
 )
+from polyev.readers.columns.dates import has_zone, parse_iso
 from polyev.readers.grid.layout import Layout
 from polyev.readers.grid.marks import DecimalMarkError, groups_thousands
 from polyev.readers.grid.records import SPACES, Record, has_numbered_label, text_amid_numbers
@@ -63,13 +64,10 @@ class RowReader:
         dates = [] if request.dates is None else [request.dates]
         # The columns that tell a row from a title or a footer, x and y first.
         self._keys = [*dates, *request.numbers]
-        dated = layout.columns[dates[0]].sample[-20:] if dates else ()
-        self._date_patterns = {pattern for pattern in map(_date_pattern, dated) if "0" in pattern}
-        self.iso_dates, self.zoned = request.dates if request.iso else None, False
-        if self.iso_dates is not None:
-            from polyev.readers.columns.dates import has_zone, parse_iso
-
-            self.zoned, self._parse_iso = has_zone(layout.columns[dates[0]].sample), parse_iso
+        dated = layout.columns[dates[0]].sample if dates else ()
+        self._date_patterns = {form for form in map(_date_pattern, dated[-20:]) if "0" in form}
+        self.iso_dates = request.dates if request.iso else None
+        self.zoned = request.iso and has_zone(dated)
         self.numbers = {k: array("d") for k in (self._keys if request.iso else request.numbers)}
         self.texts: dict[int, list[str]] = {k: [] for k in request.texts}
         if dates and not request.iso:
@@ -173,7 +171,7 @@ class RowReader:
     def _plain_numbers(self, cells: Sequence[str], column: int) -> list[float]:
         """Numbers as Python writes them, but for the decimal mark. Anything else raises."""
         if column == self.iso_dates:
-            moments = [self._parse_iso(cell, self.zoned) for cell in cells]
+            moments = [parse_iso(cell, self.zoned) for cell in cells]
             if None in moments:
                 raise ValueError
             return cast(list[float], moments)
@@ -197,7 +195,7 @@ class RowReader:
 
     def _parse(self, cell: str, column: int, line: int) -> float:
         if column == self.iso_dates:
-            value = self._parse_iso(cell, self.zoned)
+            value = parse_iso(cell, self.zoned)
         else:
             value = parse_cell(cell, bool(self.decimal_comma))
             if value is None and self._groups_thousands(cell, column):

@@ -44,19 +44,14 @@ def _table(text: str, bare_name: str) -> VariableTable:
     value, lines = _decode(text)
     if isinstance(value, dict):
         return _pandas_table(value) or VariableTable(value)
-    unit = "element"
-    if lines is not None:
-        unit = "line"
-    elif value and isinstance(value[0], dict):
-        unit = "record"
+    of_records = value and isinstance(value[0], dict)
+    unit = "line" if lines else "record" if of_records else "element"
     lines = lines or LineNumbers()
-    if value and isinstance(value[0], dict):
+    if of_records:
         for row, record in enumerate(value):
             if not isinstance(record, dict):
-                place = f"{unit} {lines.at(row)}"
-                raise DataError(
-                    "this should be an object like the first. Correct or remove it.", place
-                )
+                cause = "this should be an object like the first. Correct or remove it."
+                raise DataError(cause, f"{unit} {lines.at(row)}")
     return VariableTable({bare_name: value}, unit, lines)
 
 
