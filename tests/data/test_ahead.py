@@ -37,6 +37,12 @@ def test_a_day_of_the_month_is_kept(day):
     assert list(dates_ahead(dates[:26], 14)) == list(dates[26:])
 
 
+def test_the_middle_of_the_month_is_kept():
+    starts = pd.date_range("2021-01-01", periods=41, freq="MS")
+    middles = starts[:-1] + (starts[1:] - starts[:-1]) / 2
+    assert list(dates_ahead(middles[:26], 14)) == list(middles[26:])
+
+
 def test_a_holiday_is_no_weekend():
     days = pd.to_datetime(["2024-04-29", "2024-04-30", "2024-05-02", "2024-05-03", "2024-05-06"])
     assert list(dates_ahead(days, 5).day) == [7, 8, 9, 10, 13]

@@ -37,6 +37,7 @@ class SheetInspector:
     def __init__(self, content: bytes) -> None:
         self._paths: dict[str, str] = {}
         self._ods: bytes | None = None
+        self.may_merge = True  # whether the sheet that was last inspected may have merged cells
         if not content.startswith(b"PK"):
             return
         self._archive = zipfile.ZipFile(io.BytesIO(content))
@@ -65,6 +66,7 @@ class SheetInspector:
             return []
         xml = self._archive.read(self._paths[name])
         _check_size(xml, name)
+        self.may_merge = b"mergeCell" in xml
         if b"</f>" not in xml:
             return []
         bare: list[tuple[int, int]] = []

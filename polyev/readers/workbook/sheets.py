@@ -125,7 +125,7 @@ def _find_sheet(names: list[str], sheet: str) -> str:
 
 def _read_sheet(workbook: Any, name: str, inspector: SheetInspector) -> SheetGrid:
     uncalculated = inspector.inspect(name)
-    merged = inspector.merged_in_ods(name)
+    merged = inspector.merged_in_ods(name) if inspector.may_merge else []
     sheet = workbook.get_sheet_by_name(name, load_merged_cells=merged is None)
     check_cell_count(sheet.total_height + 1, sheet.total_width + 1, name)
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
