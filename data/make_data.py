@@ -63,9 +63,14 @@ def dilution() -> dict[str, bytes]:
     conc = np.repeat([0, 0.5, 1, 2, 5, 10, 20, 50, 100], 3)
     truth = {"river": 3.2, "well": 0.05, "tap": 0.3, "drain": 140}
     rows = [[name, reading] for name, x in truth.items() for reading in area(np.full(2, x))]
+    standards = np.column_stack([conc, area(conc)]).tolist()
+    vials = [("QC", 20, 1, 20)] * 2 + [("drain", 14, 10, "")] * 2
+    vials += [("pond", 6, 1, ""), ("pond", 0.6, 1, "")]
+    run = [[name, area(np.full(1, x))[0], *rest] for name, x, *rest in vials]
     return {
-        "standards.csv": table("conc,area", np.column_stack([conc, area(conc)]).tolist()),
+        "standards.csv": table("conc,area", standards),
         "unknowns.csv": table("sample,area", [*rows, ["lost", ""]]),
+        "run.csv": table("sample,area,dilution,expected", run),
     }
 
 

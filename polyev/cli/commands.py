@@ -22,6 +22,9 @@ def polyev() -> None:
     """
 
 
+polyev.command_class = options.Command
+
+
 def _run(inputs: tuple[str, ...], settings: dict[str, Any]) -> None:
     from polyev.cli.runner import run_job
 
@@ -29,7 +32,9 @@ def _run(inputs: tuple[str, ...], settings: dict[str, Any]) -> None:
     context.exit(run_job(context, inputs, settings))
 
 
-@polyev.command(short_help="How well does each degree fit?")
+@polyev.command(
+    short_help="How well does each degree fit?", first="--x --y --coefficients --sigma --plot"
+)
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=options.INPUT)
 @options.shared
 @options.plotting
@@ -44,12 +49,18 @@ def loglik(inputs: tuple[str, ...], **settings: Any) -> None:
     _run(inputs, settings)
 
 
-@polyev.command(short_help="Which degree do the data support?")
+@polyev.command(short_help="Which degree do the data support?", first="--x --y --degree -N --plot")
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=options.INPUT)
 @options.n_draws
 @options.shown_degree
-@click.option(
+@options.output(
     "--export", type=click.Choice(LANGUAGES), help="Print the curve as code, and nothing else."
+)
+@options.output(
+    "--csv",
+    "as_csv",
+    is_flag=True,
+    help="Print every row as CSV, with its fitted value and residual.",
 )
 @options.shared
 @options.plotting
@@ -65,24 +76,31 @@ def evidence(inputs: tuple[str, ...], **settings: Any) -> None:
     _run(inputs, settings)
 
 
-@polyev.command(short_help="What do the data predict, and how surely?")
+@polyev.command(
+    short_help="What do the data predict, and how surely?", first="--x --y --at --ahead --invert"
+)
 @click.argument("source", metavar="INPUT", type=options.INPUT)
 @options.used_degree
-@click.option("--at", multiple=True, metavar="X", help="Predict at this x or date. Repeatable.")
-@click.option("--at-file", type=options.INPUT, metavar="FILE", help="Predict at each x in a table.")
-@click.option(
+@options.question("--at", multiple=True, metavar="X", help="Predict at this x or date. Repeatable.")
+@options.question(
+    "--at-file", type=options.INPUT, metavar="FILE", help="Predict at each x in a table."
+)
+@options.question(
+    "--ahead", type=int, metavar="N", help="Predict the next N steps, at the data's spacing."
+)
+@options.question(
     "--grid",
     type=(str, str, int),
     metavar="LO HI COUNT",
     help="Predict on this grid.  [default: a little past the data]",
 )
-@click.option(
+@options.question(
     "--invert", type=float, multiple=True, metavar="Y", help="Find the x of a reading. Repeatable."
 )
-@click.option("--slope", is_flag=True, help="Show the rate of change of y, with its interval.")
+@options.question("--slope", is_flag=True, help="Show the rate of change of y, with its interval.")
 @options.level
 @options.as_csv
-@click.option(
+@options.question(
     "--draws", type=int, default=CURVES, show_default=True, help="How many posterior curves."
 )
 @options.shared
@@ -91,6 +109,7 @@ def predictive(source: str, **settings: Any) -> None:
     """\b
     Examples:
       polyev predictive data.csv --at 2030 --slope
+      polyev predictive monthly.csv --ahead 12
       polyev predictive calibration.csv --invert 1.25
 
     Predict new readings with their intervals, give the rate of change, or read the curve backwards.
@@ -98,19 +117,33 @@ def predictive(source: str, **settings: Any) -> None:
     _run((source,), settings)
 
 
-@polyev.command(short_help="Which x gave each of these readings?")
+@polyev.command(
+    short_help="Which x gave each of these readings?", first="--sample --degree --noise --csv -o"
+)
 @click.argument("source", metavar="STANDARDS", type=options.INPUT)
 @click.argument("readings", required=False, type=options.INPUT)
 @options.used_degree
-@click.option("--sample", metavar="COLUMN", help="Average the readings that share this name.")
+@options.question("--sample", metavar="COLUMN", help="Average the readings that share this name.")
+@options.question(
+    "--dilution",
+    metavar="COLUMN",
+    help="The column of dilution factors, or none.  [default: found by name]",
+)
+@options.question(
+    "--expected",
+    metavar="COLUMN",
+    help="The column of expected results, or none.  [default: found by name]",
+)
+@options.folder("Write a report of the run into this folder.")
 @options.level
 @options.as_csv
 @options.shared
 @options.plotting
 def calibrate(source: str, **settings: Any) -> None:
     """\b
-    Example:
+    Examples:
       polyev calibrate standards.csv unknowns.csv --sample sample
+      polyev calibrate standards.csv run.csv --degree 1 -o filed
 
     Fit the standards. Give the recovery of each, the decision, detection and quantification
     limits, and the x of every reading with its interval.
@@ -118,17 +151,13 @@ def calibrate(source: str, **settings: Any) -> None:
     _run((source,), settings)
 
 
-@polyev.command(short_help="Write the whole analysis as HTML and Markdown.")
+@polyev.command(
+    short_help="Write the whole analysis as HTML and Markdown.", first="--x --y --degree -N -o"
+)
 @click.argument("source", metavar="INPUT", type=options.INPUT)
 @options.n_draws
 @options.shown_degree
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(readable=False),
-    metavar="DIR",
-    help="The folder to write into.  [default: INPUT-report]",
-)
+@options.folder("The folder to write into.  [default: INPUT-report]")
 @options.shared
 def report(source: str, **settings: Any) -> None:
     """\b

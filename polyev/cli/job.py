@@ -16,20 +16,25 @@ from polyev.data.dataset import Dataset
 from polyev.inference.options import Options
 from polyev.readers.opening import STDIN
 from polyev.results.base import Result
+from polyev.views.report.folder import check_folder, free_folder
 from polyev.views.saving import check_targets, save
 
 # The settings that go to the API under the same name, besides the fields of `Options`.
-QUESTIONS = ("degree", "at", "at_file", "grid", "invert", "level", "draws", "readings", "sample")
+QUESTIONS = (
+    *("degree", "at", "at_file", "ahead", "grid", "invert", "level", "draws"),
+    *("readings", "sample", "dilution", "expected"),
+)
 # The settings that ask for output in place of the tables, and their flags.
 FORMS = {"as_json": "--json", "as_csv": "--csv", "export": "--export"}
 
 
 @dataclass(frozen=True)
 class Task:
-    """One dataset, and where its figure or report goes, if anywhere."""
+    """One dataset, and where its figure and its report go, if anywhere."""
 
     data: Dataset
     target: Path | None
+    folder: Path | None
 
 
 class Job:
@@ -47,13 +52,19 @@ class Job:
         self.form = forms[0] if forms else None
         if self.form == "--csv" and settings.get("invert"):
             raise OptionError("--csv has no place for --invert. Use polyev calibrate, or --json.")
+        if self.form == "--csv" and len(inputs) > 1:
+            raise OptionError("--csv writes the rows of one input. Run them one by one.")
+        if self.form == "--csv" and "draws" in settings and settings["plot"] is None:
+            self.arguments["draws"] = 0  # which only JSON and figures show
         self.files = self._check_inputs()
+        self.filing = command == "report" or settings.get("output") is not None
         self.figures: dict[str, Path] = {}
         if command != "report":
             plot, no_plot = settings["plot"], settings["no_plot"]
+            no_plot |= self.filing and plot is None  # the report has the figure
             self.figures = figure_targets(command, inputs, plot, no_plot, bool(self.form))
             check_targets(set(self.figures.values()) - {STDOUT}, self.files)
-        elif settings["output"] == "-":
+        if settings.get("output") == "-":
             raise OptionError("-o names a folder. For results on standard output, give --json.")
 
     def _check_inputs(self) -> list[str]:
@@ -77,28 +88,30 @@ class Job:
             path,
             **self.reading,
             errors=self.settings["sigma"] is None,
-            checksums=self.command == "report",
+            checksums=self.filing,
+            keep_rows=self.command == "evidence" and self.form == "--csv",
         )
         if self.form == "--export" and len(series) * len(self.inputs) > 1:
             raise OptionError("--export writes one curve. Give one input, one --y and no --by.")
         if len(series) > 1 and STDIN in self.files[len(self.inputs) :]:
             raise OptionError("standard input cannot serve several series. Name a file instead.")
-        if self.command == "report":
-            return self._report_tasks(path, series)
+        return list(map(Task, series, self._targets(path, series), self._folders(path, series)))
+
+    def _targets(self, path: str, series: list[Dataset]) -> Sequence[Path | None]:
         target = self.figures.get(path)
         if len(series) == 1:
-            return [Task(series[0], target)]
+            return [target]
         if target is None or self.settings["plot"] is None:
-            return [Task(data, None) for data in series]
+            return [None] * len(series)
         if target == STDOUT:
             raise OptionError("--plot - sends one PNG, and there are several series. Name a file.")
         targets = [target.with_stem(f"{target.stem}-{name}") for name in series_names(series)]
         check_targets(targets, self.files)
-        return list(map(Task, series, targets))
+        return targets
 
-    def _report_tasks(self, path: str, series: list[Dataset]) -> list[Task]:
-        from polyev.views.report.folder import check_folder, free_folder
-
+    def _folders(self, path: str, series: list[Dataset]) -> Sequence[Path | None]:
+        if not self.filing:
+            return [None] * len(series)
         chosen = self.settings["output"]
         folders = [Path(chosen or f"{stem(path)}-report")]
         if len(series) > 1:
@@ -106,8 +119,8 @@ class Job:
         if not chosen:
             folders = list(map(free_folder, folders, series))
         for folder in folders:
-            check_folder(folder, self.files)
-        return list(map(Task, series, folders))
+            check_folder(folder, self.command, self.files)
+        return folders
 
     def compute(self, task: Task) -> Result:
         """The command's result."""

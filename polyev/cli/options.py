@@ -1,6 +1,8 @@
-"""The options that several commands share. Those for reading a file are in `reading`."""
+"""The options that commands share, and how help lists them. Those for a file are in `reading`."""
 
+from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import click
@@ -15,6 +17,52 @@ Decorator = Callable[[Any], Any]
 
 # Missing files are reported by the command, so that one does not stop the others.
 INPUT = click.Path(allow_dash=True, readable=False)
+
+
+class Option(click.Option):
+    """An option, and the section of the help that lists it."""
+
+    def __init__(self, *args: Any, section: str, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.section = section
+
+
+question = partial(click.option, cls=Option, section="Questions")
+model = partial(click.option, cls=Option, section="The model")
+output = partial(click.option, cls=Option, section="Output")
+
+
+class Command(click.Command):
+    """A command whose help opens with the options in `first`, and which takes no value twice."""
+
+    def __init__(self, *args: Any, first: str, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.first = first.split()
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, count in Counter(given).items():
+            single = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
+            if single and count > 1 and not ctx.resilient_parsing:
+                remedy = (
+                    "Put commas between the kinds" if option.name == "noise" else "Drop all but one"
+                )
+                ctx.fail(f"{option.opts[0]} is given {count} times, but takes one value. {remedy}.")
+        return super().parse_args(ctx, args)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        titles = "Most used", "Questions", "Rows and columns", "The model", "Output"
+        sections: dict[str, list[tuple[str, str]]] = {title: [] for title in titles}
+        for option in self.get_params(ctx):
+            title = getattr(
+                option, "section", "Rows and columns" if option.expose_value else "Output"
+            )
+            if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
+                sections["Most used" if option.opts[0] in self.first else title].append(record)
+        for title, records in sections.items():
+            if records:
+                with formatter.section(title):
+                    formatter.write_dl(records)
 
 
 def together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
@@ -32,28 +80,28 @@ def _width(option: str, what: str) -> Callable[[F], F]:
     own = {name: entry for name, entry in PRIORS.items() if entry.width_option == option}
     defaults = [f"{entry.default_width:g} for {name}" for name, entry in own.items()]
     text = f"{what}  [default: {', '.join(defaults)}]"
-    return click.option("--" + option.replace("_", "-"), type=float, help=text)
+    return model("--" + option.replace("_", "-"), type=float, help=text)
 
 
 shared: Decorator = together(
     *READING_OPTIONS,
-    click.option("--origin", is_flag=True, help="Fit through (0, 0)."),
-    click.option("--log-x", is_flag=True, help="Fit in log10 of x. Answers stay in its own units."),
-    click.option("--log-y", is_flag=True, help="Fit in log10 of y. Answers stay in its own units."),
-    click.option(
+    model("--origin", is_flag=True, help="Fit through (0, 0)."),
+    model("--log-x", is_flag=True, help="Fit in log10 of x. Answers stay in its own units."),
+    model("--log-y", is_flag=True, help="Fit in log10 of y. Answers stay in its own units."),
+    model(
         "--noise",
         metavar="KINDS",
         help=f"Assume these kinds of noise, with commas between them: {', '.join(KINDS)}.  "
         f"[default: {AUTO} under {DEFAULT} without --sigma, else {PLAIN}]",
     ),
-    click.option(
+    model(
         "--sigma",
         type=float,
         help="The standard deviation of y.  [default: the file's; else "
         f"{EXERCISE_SIGMA:g} for the exercise; else unknown]",
     ),
-    click.option("--relative-errors", is_flag=True, help="Trust only the error bars' ratios."),
-    click.option(
+    model("--relative-errors", is_flag=True, help="Trust only the error bars' ratios."),
+    model(
         "--prior",
         type=click.Choice(list(PRIORS)),
         help=f"[default: box with coefficients or -N, else {DEFAULT}]",
@@ -61,38 +109,43 @@ shared: Decorator = together(
     _width("half_width", "How far the prior reaches from each coefficient."),
     _width("alpha", "Ridge strength: coefficients have variance sigma^2/alpha."),
     _width("scale", "The width of the prior on an added term."),
-    click.option(
+    model(
         "--max-degree",
         type=int,
         help=f"The highest degree to try, up to {MAX_DEGREE}.  [default: 6, or two past the best]",
     ),
-    click.option("--seed", type=int, default=0, show_default=True, help="Seeds every random draw."),
-    click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each fit."),
+    model("--seed", type=int, default=0, show_default=True, help="Seeds every random draw."),
+    output("--json", "as_json", is_flag=True, help="Print one line of JSON for each fit."),
 )
 
 plotting: Decorator = together(
-    click.option(
+    output(
         "--plot",
         type=click.Path(allow_dash=True, readable=False),
         help="Save the figure here, as png, svg or pdf.  [default: figures/INPUT-COMMAND.png]",
     ),
-    click.option("--no-plot", is_flag=True, help="Save no figure."),
+    output("--no-plot", is_flag=True, help="Save no figure."),
 )
 
-n_draws: Decorator = click.option(
+n_draws: Decorator = question(
     "-N",
     "--n-draws",
     type=int,
     metavar="DRAWS",
     help="Also estimate each evidence as the mean likelihood of this many prior draws.",
 )
-shown_degree: Decorator = click.option(
+shown_degree: Decorator = question(
     "--degree", type=int, help="Give this degree's curve.  [default: the best]"
 )
-used_degree: Decorator = click.option(
+used_degree: Decorator = question(
     "--degree", type=int, help="Use this degree alone.  [default: average over all]"
 )
-level: Decorator = click.option(
+level: Decorator = question(
     "--level", type=float, default=LEVEL, show_default=True, help="The intervals' probability."
 )
-as_csv: Decorator = click.option("--csv", "as_csv", is_flag=True, help="Print the table as CSV.")
+as_csv: Decorator = output("--csv", "as_csv", is_flag=True, help="Print the table as CSV.")
+
+
+def folder(text: str) -> Decorator:
+    """The option that names a report's folder."""
+    return output("-o", "--output", type=click.Path(readable=False), metavar="DIR", help=text)

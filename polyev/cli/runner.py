@@ -3,22 +3,29 @@
 import shlex
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
 import polyev.api as api
-from polyev.base.errors import DataError, OptionError, PolyevError
+from polyev.base.errors import DataError, OptionError, PolyevError, listing
 from polyev.base.progress import track
 from polyev.cli.batch import error_line, fit_each, warning_lines
 from polyev.cli.destinations import STDOUT
-from polyev.cli.job import Job, Task
+from polyev.cli.job import FORMS, Job, Task
 from polyev.cli.progress_bar import ProgressBar, progress_bar
+from polyev.data.dataset import Source
+from polyev.data.readings import Readings
 from polyev.results.base import Result
+from polyev.results.calibration import Calibration
+from polyev.results.unknowns import without_curve
+from polyev.views.csv_output import csv_blocks, csv_table, rows_csv, unknowns_csv
 from polyev.views.formats import printable
 from polyev.views.json_output import json_line
+from polyev.views.report.folder import RESULTS
 
 
 def run_job(context: click.Context, inputs: tuple[str, ...], settings: dict[str, Any]) -> int:
@@ -43,7 +50,7 @@ class _Runner:
         if len(job.inputs) > 1:
             return self._summarise(job.inputs)
         tasks = job.tasks(job.inputs[0])
-        if len(tasks) > 1 and job.command in ("loglik", "evidence"):
+        if len(tasks) > 1 and job.command in ("loglik", "evidence") and job.form != "--csv":
             return self._summarise(tasks)
         results: list[Any] = []
         for task in tasks:
@@ -53,15 +60,48 @@ class _Runner:
                 if len(tasks) == 1:
                     raise
                 self._tell(error_line(task, error))
+        lost = self._without_curves(tasks, results) if job.settings.get("readings") else []
         if job.form == "--csv":
-            from polyev.views.csv_output import to_csv
-
-            self._write(to_csv(results))
-        if job.command == "calibrate":
-            from polyev.results.calibration import check_every_group_met
-
-            check_every_group_met(results)
+            if job.command == "evidence":
+                tables = [rows_csv([task.data for task in tasks], [each.shown for each in results])]
+            else:
+                tables = [csv_table(result) for result in results]
+            tables += [unknowns_csv(source, each, without_curve(each)) for source, each in lost]
+            for block in csv_blocks(tables):
+                self._write(block)
+        if groups := list(dict.fromkeys(source.group for source, _ in lost if source.group)):
+            source = tasks[0].data.source
+            raise DataError(
+                f"there is no curve for the readings whose {source.by} is {listing(groups)}. "
+                "Check that name, and that it has standards which can be fitted.",
+                path=source.path,
+            )
         return int(len(results) < len(tasks))
+
+    def _without_curves(
+        self, tasks: list[Task], results: list[Calibration]
+    ) -> list[tuple[Source, Readings]]:
+        """The readings of each series whose standards could not be fitted, or are absent."""
+        from polyev.readers.questions import load_readings
+
+        def readings(source: Source) -> Readings:
+            columns = (self.job.settings[name] for name in ("sample", "dilution", "expected"))
+            return load_readings(self.job.settings["readings"], source, *columns)
+
+        known = {task.data.source.group for task in tasks}
+        fitted = {result.data.source.series for result in results}
+        sources = [task.data.source for task in tasks if task.data.source.series not in fitted]
+        first = results[0].readings if results else readings(sources[0])
+        absent = [group for group in first.other_groups if group not in known] if first else []
+        for source in {task.data.source.y: task.data.source for task in tasks}.values():
+            for group in absent:
+                series = (source.series or "").replace(source.group or "", group, 1)
+                sources.append(replace(source, group=group, series=series))
+        found = []
+        for source in sources:
+            with suppress(DataError):  # which was reported when the series failed
+                found.append((source, readings(source)))
+        return [(source, each) for source, each in found if len(each.y)]
 
     def _in_full(self, task: Task, several: bool, first: bool) -> Result:
         job, target = self.job, task.target
@@ -75,18 +115,18 @@ class _Runner:
             show(result, slope=job.settings.get("slope", False))
         for line in warning_lines(result, several):
             self._tell(line)
-        written = []
-        if isinstance(result, api.Report) and target is not None:
-            written = api.write_report(result, target, self._command_line())
-            self._saved(f"{written[0]}, with report.md, results.json and figures")
+        if task.folder is not None:
+            assert isinstance(result, api.Report | api.Calibration)
+            page, *_ = api.write_report(result, task.folder, self._command_line())
+            self._saved(f"{page}, with report.md, results.json and figures")
         if job.form == "--json":
-            self._write(json_line(result, [str(file) for file in written]))
+            self._write((task.folder / RESULTS).read_bytes() if task.folder else json_line(result))
         elif job.form == "--export":
             assert isinstance(result, api.Evidence)
             self._write(api.export(result.shown, job.settings["export"]).encode())
         if target == STDOUT:
             self._write(job.draw(result, target))
-        elif target is not None and not written:
+        elif target is not None:
             job.draw(result, target)
             self._saved(str(target))
         return result
@@ -117,14 +157,17 @@ class _Runner:
         for option in self.context.command.params:
             name = str(option.name)
             given = self.context.get_parameter_source(name) == ParameterSource.COMMANDLINE
-            if not given or name not in job.settings or name in ("output", "as_json"):
+            if not given or name not in job.settings or name in ("output", "plot", *FORMS):
                 continue
+            flag = option.opts[:1] if isinstance(option, click.Option) else []
             for value in job.settings[name] if option.multiple else [job.settings[name]]:
-                words += [option.opts[0], *_as_typed(value)]
+                words += [*flag, *_as_typed(value)]
         return shlex.join(words)
 
     def _saved(self, what: str) -> None:
-        self._tell(f"Saved {what}", err=self.job.form is not None)
+        self._tell(
+            f"Saved {what}", err=self.job.form is not None or STDOUT in self.job.figures.values()
+        )
 
     def _tell(self, text: str, err: bool = True) -> None:
         self.bar.clear()

@@ -39,14 +39,18 @@ def find_limits(predictor: Predictor, two_sided: Inverter, level: float) -> Limi
     if two_sided.flat or level <= 0.5:
         return Limits()
     one_sided = Inverter(predictor, reading, 2 * level - 1)
-    first, last = one_sided.centres[one_sided.inside][[0, -1]]
+    return Limits(*decision_and_detection(one_sided), _quantification(two_sided))
+
+
+def decision_and_detection(one_sided: Inverter) -> tuple[float | None, float | None]:
+    """Those two limits, from an inverter whose interval ends at the one-sided limits."""
+    first, last = one_sided.centre(np.array([one_sided.low, one_sided.high]))
     blank_limit = one_sided.upper if last > first else one_sided.lower
     roots = one_sided.solve(blank_limit(np.zeros(1)))
-    decision = detection = None
-    if len(positive := np.flatnonzero(roots.x > 0)):
-        decision, upper = float(roots.x[positive[0]]), float(roots.upper[positive[0]])
-        detection = upper if np.isfinite(upper) else None
-    return Limits(decision, detection, _quantification(two_sided))
+    if not len(positive := np.flatnonzero(roots.x > 0)):
+        return None, None
+    decision, upper = float(roots.x[positive[0]]), float(roots.upper[positive[0]])
+    return decision, upper if np.isfinite(upper) else None
 
 
 def _quantification(inverter: Inverter) -> float | None:

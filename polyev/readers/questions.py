@@ -1,5 +1,6 @@
 """Reads a file of x values to predict at, or of readings to calibrate."""
 
+import hashlib
 import io
 import os
 from functools import lru_cache
@@ -11,44 +12,76 @@ from polyev.base.arrays import Floats, Integers
 from polyev.base.errors import DataError, OptionError, listing
 from polyev.data.dataset import Source
 from polyev.data.dates import DateAxis
-from polyev.data.readings import Readings
+from polyev.data.names import words
+from polyev.data.readings import Readings, XValues
 from polyev.readers.cells import is_censored, why_not_a_number
-from polyev.readers.columns.labels import group_rows, matching_labels, tidy
+from polyev.readers.columns.labels import combined_groups, group_rows, matching_labels, tidy
 from polyev.readers.columns.missing import NO_CODES, blank_stated_values, find_nines
 from polyev.readers.columns.names import bare, find, find_option
-from polyev.readers.columns.roles import candidates, clock_beside, is_index
+from polyev.readers.columns.roles import NONE, candidates, clock_beside, is_index
 from polyev.readers.columns.x_column import NO_DATES, XColumn, mark_dates
 from polyev.readers.formats import open_table
 from polyev.readers.opening import opened
 from polyev.readers.table import Cells, Column, Kind, Request, Table, Wanted, describe
 
+# The names, as words, of the columns that need no option.
+_NAMES: dict[str, set[tuple[str, ...]]] = {
+    "--dilution": {("dilution",), ("dilution", "factor")},
+    "--expected": {("expected",), ("nominal",)},
+}
 
-def load_x_values(path: str | os.PathLike[str], standards: Source) -> Floats:
+
+def load_x_values(path: str | os.PathLike[str], standards: Source) -> XValues:
     """The x of each row of a file: its column named like the fit's x, else its only one."""
     with opened(os.fspath(path)) as stream, open_table(stream, _wanting(standards.x)) as table:
         axis = standards.dates
         mark_dates(table, None if axis else NO_DATES)
         kinds = (Kind.NUMBER, Kind.DATE, Kind.CLOCK) if axis else (Kind.NUMBER,)
         column = _find_column(table, standards.x, kinds, set(), "values of x")
-        name = table.columns[column].name
+        name, others = table.columns[column].name, _columns_beside(table.columns, column)
         if axis is None:
-            cells = table.read(Request([column], keep_every_row=True))
-            x, faults = cells.numbers[column], cells.faults[column]
+            cells = table.read(Request([column], others, keep_every_row=True))
+            blank_stated_values(cells, standards.missing, None)
+            x, faults = (
+                _without_codes(cells.numbers[column], standards.missing),
+                cells.faults[column],
+            )
         else:
-            cells, x, faults = _read_dates(table, column, axis)
-        if not np.isfinite(x).all():
-            row = int(np.isfinite(x).argmin())
+            cells, x, faults = _read_dates(table, column, others, axis)
+        if (row := min([*faults, *np.flatnonzero(np.isinf(x))], default=None)) is not None:
             if row not in faults:
-                cause = f"{name} is missing or infinite. Fill it in, or remove the row."
+                cause = f"{name} is infinite. Correct it, or leave it empty."
             elif axis is None:
-                cause = why_not_a_number(faults[row], name)
+                cause = why_not_a_number(faults[row], name, "Correct it, or leave it empty.")
             else:
                 cause = f"{name} is {faults[row][:40]!r}, which is no date. Write it as 2030-06-15."
             raise DataError(cause, f"{table.unit} {cells.line_numbers.at(row)}")
-        return x
+        if np.isnan(x).all():
+            raise DataError(f"{name} has no values. Fill it in, or name the right column {name}.")
+        texts = {heading: cells.texts[k] for k, heading in _headings(table.columns, others).items()}
+        return _with_empty_lines(XValues(x, texts), cells)
 
 
-def load_readings(path: str | os.PathLike[str], standards: Source, sample: str | None) -> Readings:
+def _with_empty_lines(values: XValues, cells: Cells) -> XValues:
+    """A blank row for each line between the rows, so that the answers line up with the file."""
+    gaps = cells.gaps[cells.gaps > 0]
+    if not len(gaps):
+        return values
+    places = gaps.repeat(cells.line_numbers.at(gaps) - cells.line_numbers.at(gaps - 1) - 1)
+    texts = {
+        name: np.insert(np.array(column, object), places, "").tolist()
+        for name, column in values.other_columns.items()
+    }
+    return XValues(np.insert(values.x, places, np.nan), texts)
+
+
+def load_readings(
+    path: str | os.PathLike[str],
+    standards: Source,
+    sample: str | None = None,
+    dilution: str | None = None,
+    expected: str | None = None,
+) -> Readings:
     """The readings in a file: its column named like the standards' y, else its only numeric one.
 
     Only the rows of the standards' group are given, and only those that their ``--where`` keeps.
@@ -56,10 +89,13 @@ def load_readings(path: str | os.PathLike[str], standards: Source, sample: str |
     # With several y, one curve must not be given the readings of another.
     by_name_only = standards.series != standards.group
     where, missing = standards.choice.where, standards.missing
-    wanted = _WantedReadings(standards.y, by_name_only, sample, standards.by, where, missing)
+    named = sample, dilution, expected
+    wanted = _WantedReadings(
+        standards.y, by_name_only, *named, tuple(standards.labels), where, missing
+    )
     with opened(os.fspath(path)) as stream:
         file = _parse_readings(stream.read(), wanted)
-        return file.readings(standards.group)
+        return file.readings(standards.group, os.fspath(path))
 
 
 class _WantedReadings(NamedTuple):
@@ -68,7 +104,9 @@ class _WantedReadings(NamedTuple):
     y: str
     by_name_only: bool
     sample: str | None
-    by: str | None
+    dilution: str | None
+    expected: str | None
+    by: tuple[str, ...]
     where: tuple[tuple[str, str], ...]
     missing: tuple[str, ...]
 
@@ -77,47 +115,61 @@ class _WantedReadings(NamedTuple):
 def _parse_readings(content: bytes, wanted: _WantedReadings) -> "_ReadingsFile":
     """The latest file is kept, since each group of standards asks for it in turn."""
     with open_table(io.BytesIO(content), _wanting(wanted.y)) as table:
-        return _ReadingsFile(table, wanted)
+        return _ReadingsFile(table, wanted, hashlib.sha256(content).hexdigest())
 
 
 class _ReadingsFile:
     """The cells of a file of readings, and the rows of each group."""
 
-    def __init__(self, table: Table, wanted: _WantedReadings) -> None:
+    def __init__(self, table: Table, wanted: _WantedReadings, checksum: str) -> None:
         self._columns = columns = table.columns
-        self._unit, self._finds_codes = table.unit, NO_CODES not in wanted.missing
+        self._unit, self._missing, self._checksum = table.unit, wanted.missing, checksum
         self._samples = None
         if wanted.sample is not None:
             self._samples = find_option(columns, wanted.sample, "--sample")
-        by, where = _group_column(columns, wanted.by), _where_columns(columns, wanted)
-        labels = [k for k in (self._samples, by, *where) if k is not None]
+        by, where = (
+            [_group_column(columns, name) for name in wanted.by],
+            _where_columns(columns, wanted),
+        )
+        labels = [k for k in (self._samples, *by, *where) if k is not None]
         kinds = () if wanted.by_name_only else (Kind.NUMBER,)
-        self._y = _find_column(table, wanted.y, kinds, set(labels), "readings")
-        self._others = [k for k in _columns_beside(columns, self._y) if k != self._samples]
-        texts = list(dict.fromkeys([*self._others, *labels]))
-        self._cells = table.read(Request([self._y], texts, keep_every_row=True))
+        self._dilution = _optional_column(columns, wanted.dilution, "--dilution", wanted.y)
+        self._expected = _optional_column(columns, wanted.expected, "--expected", wanted.y)
+        factors = [k for k in (self._dilution, self._expected) if k is not None]
+        self._y = _find_column(table, wanted.y, kinds, {*labels, *factors}, "readings")
+        others = [
+            k for k in _columns_beside(columns, self._y) if k not in (self._samples, *factors)
+        ]
+        self._others = _headings(columns, others)
+        numbers, texts = (list(dict.fromkeys(k)) for k in ([self._y, *factors], others + labels))
+        self._cells = table.read(Request(numbers, texts, keep_every_row=True))
         blank_stated_values(self._cells, wanted.missing, None)
         rows = np.arange(self._cells.n_rows)
         for column, values in where.items():
             rows = self._matching(rows, column, values)
         self._groups: dict[str, Integers] = {"": rows}
-        if by is not None:
-            self._groups = self._split(rows, by)
-            self._check_labelled(self._groups, by)
+        for column in by:
+            self._check_labelled(self._split(rows, column), column)
+        if by:
+            groups = combined_groups([self._texts(column, rows) for column in by])
+            self._groups = {", ".join(labels): rows[own] for labels, own in groups.items()}
 
-    def readings(self, group: str | None) -> Readings:
+    def readings(self, group: str | None, path: str) -> Readings:
         """The readings of one group, or all of them if there are no groups."""
         group = group or ""
         rows = self._groups.get(group, np.empty(0, np.int64))
-        other_columns: dict[str, list[str]] = {}
-        for k in self._others:
-            name = self._columns[k].name
-            heading = f"{name} ({k + 1})" if name in other_columns else name
-            other_columns[heading] = self._texts(k, rows)
         names = None if self._samples is None else list(map(tidy, self._texts(self._samples, rows)))
-        other_groups = tuple(label for label in self._groups if label != group)
-        lines = self._cells.line_numbers.at(rows)
-        return Readings(self._values(rows), names, lines, other_columns, other_groups)
+        return Readings(
+            _without_codes(self._values(self._y, rows), self._missing),
+            names,
+            self._cells.line_numbers.at(rows),
+            np.nan_to_num(self._values(self._dilution, rows), nan=1),
+            self._values(self._expected, rows),
+            self._unit,
+            {heading: self._texts(k, rows) for k, heading in self._others.items()},
+            tuple(label for label in self._groups if label != group),
+            {path: self._checksum},
+        )
 
     def _texts(self, column: int, rows: Integers) -> list[str]:
         return [self._cells.texts[column][row].strip() for row in rows.tolist()]
@@ -149,24 +201,49 @@ class _ReadingsFile:
             )
         return np.sort(np.concatenate([groups[label] for label in labels]))
 
-    def _values(self, rows: Integers) -> Floats:
-        """The readings in these rows. One such as <LOD, or a code such as -999, is missing."""
-        name, faults = self._columns[self._y].name, self._cells.faults[self._y]
-        column = self._cells.numbers[self._y]
-        values = column[rows]
-        for row in rows[~np.isfinite(values)].tolist():
-            remedy = "Correct it, or leave it empty."
+    def _values(self, k: int | None, rows: Integers) -> Floats:
+        """The numbers of any column in these rows. A reading such as <LOD is missing."""
+        if k is None:
+            return np.full(len(rows), np.nan)
+        name, faults, column = self._columns[k].name, self._cells.faults[k], self._cells.numbers[k]
+        remedy = "Correct it, or leave it empty."
+        if k == self._dilution:
+            remedy = "Write it as a factor, such as 10 for a tenfold dilution."
+        for row in rows[~np.isfinite(column[rows])].tolist():
             if np.isinf(column[row]):
                 raise DataError(f"{name} is infinite. {remedy}", self._place(row))
-            if row in faults and not is_censored(faults[row]):
+            if row in faults and (k == self._dilution or not is_censored(faults[row])):
                 raise DataError(why_not_a_number(faults[row], name, remedy), self._place(row))
-        codes = find_nines(values)[0] if self._finds_codes else []
-        return np.where(np.isin(values, codes), np.nan, values)
+        return column[rows]
 
 
-def _group_column(columns: list[Column], name: str | None) -> int | None:
-    if name is None:
-        return None
+def _without_codes(values: Floats, missing: tuple[str, ...]) -> Floats:
+    """The values, with NaN for a code such as -999."""
+    codes = [] if NO_CODES in missing else find_nines(values)[0]
+    return np.where(np.isin(values, codes), np.nan, values)
+
+
+def _optional_column(columns: list[Column], name: str | None, option: str, y: str) -> int | None:
+    """The column that the option names, else the one whose own name says so."""
+    if name is not None:
+        return None if name == NONE else find_option(columns, name, option)
+    found = [k for k, c in enumerate(columns) if words(c.name) in _NAMES[option] and c.name != y]
+    if len(found) > 1:
+        both = listing([columns[k].name for k in found])
+        raise DataError(f"{both} could each be the {option[2:]} column. Choose one with {option}.")
+    return found[0] if found else None
+
+
+def _headings(columns: list[Column], chosen: list[int]) -> dict[int, str]:
+    """The names of some columns. One that is taken already gets its column's number."""
+    headings: dict[int, str] = {}
+    for k in chosen:
+        name = columns[k].name
+        headings[k] = f"{name} ({k + 1})" if name in headings.values() else name
+    return headings
+
+
+def _group_column(columns: list[Column], name: str) -> int:
     by = find(columns, name)
     if by is None:
         raise DataError(
@@ -222,23 +299,25 @@ def _find_column(
     return free[0]
 
 
-def _read_dates(table: Table, column: int, axis: DateAxis) -> tuple[Cells, Floats, dict[int, str]]:
+def _read_dates(
+    table: Table, column: int, others: list[int], axis: DateAxis
+) -> tuple[Cells, Floats, dict[int, str]]:
     """The x of a column of dates. If they do not settle their own form, the fit's is tried."""
     try:
-        found = _read_dates_as(table, column, axis, None)
+        found = _read_dates_as(table, column, others, axis, None)
         if not found[2] or axis.date_format is None:
             return found
     except DataError:
         if axis.date_format is None:
             raise
-    return _read_dates_as(table, column, axis, axis.date_format)
+    return _read_dates_as(table, column, others, axis, axis.date_format)
 
 
 def _read_dates_as(
-    table: Table, column: int, axis: DateAxis, date_format: str | None
+    table: Table, column: int, others: list[int], axis: DateAxis, date_format: str | None
 ) -> tuple[Cells, Floats, dict[int, str]]:
     x_column = XColumn(table, column, clock_beside(table.columns, column), date_format)
-    cells = table.read(x_column.add_to(Request([], keep_every_row=True)))
+    cells = table.read(x_column.add_to(Request([], others, keep_every_row=True)))
     if dates := x_column.dates(cells):
         return cells, axis.elapsed(dates.microseconds), dates.faults
     x, faults = cells.numbers[column].copy(), cells.faults[column]

@@ -8,18 +8,24 @@ import numpy as np
 from polyev.base.arrays import Floats
 from polyev.base.errors import OptionError
 from polyev.base.limits import CURVES, LEVEL, MAX_CURVE_VALUES, MAX_CURVES, MAX_GRID
+from polyev.data.readings import XValues
 from polyev.inference.options import check_count, check_level
 
 
 @dataclass(frozen=True, eq=False)
 class Query:
-    """The options of `polyev predictive`. `grid` is (low, high, count)."""
+    """The options of `polyev predictive`.
+
+    `grid` is (low, high, count). If x values came from a file, `given` has every row asked about,
+    and `at` has those that are not blank.
+    """
 
     at: Floats = field(default_factory=lambda: np.empty(0))
     grid: tuple[float, float, int] | None = None
     invert: Floats = field(default_factory=lambda: np.empty(0))
     level: float = LEVEL
     draws: int = CURVES
+    given: XValues | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         check_count("--draws", self.draws, 0, MAX_CURVES)

@@ -8,15 +8,17 @@ import math
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from polyev.base.errors import OptionError, listing
+import numpy as np
+
+from polyev.base.errors import OptionError, listing, plural
 from polyev.base.limits import LANGUAGES
 from polyev.data.dates import DAY, MICROSECONDS
 from polyev.fitted import Fit
 from polyev.numerics import exact
 from polyev.views.formats import printable
 
-# The day that Excel's serial numbers count from, for every date after February 1900.
-EXCEL_EPOCH = datetime(1899, 12, 30)
+# A day that a workbook can name under either of Excel's date systems, from 1900 and from 1904.
+EXCEL_DAY, EXCEL_DAY_FORMULA = datetime(2000, 1, 1), "DATE(2000,1,1)"
 
 
 def curve_as_code(fit: Fit, language: str) -> str:
@@ -40,12 +42,18 @@ def _scaled(fit: Fit) -> tuple[float, float, list[float]]:
         return centre, half, [float(value * Decimal(half) ** k) for k, value in enumerate(powers)]
 
 
-def _comment(fit: Fit) -> list[str]:
-    source, low, high = fit.data.source, fit.data.x.min(), fit.data.x.max()
+def _comment(fit: Fit, centre: float, half: float, coefficients: list[float]) -> list[str]:
+    source, (low, high) = fit.data.source, fit.x_range
+    curve = np.polyval(coefficients[::-1], (fit.points.x - centre) / half).astype(np.float64)
+    errors = np.abs(fit.data.y - fit.y_scale.back(curve))
     lines = [f"{source.y} from {source.x}: degree {fit.best_degree}, fitted by polyev."]
     if source.dates:
         lines.append(f"x is {source.dates.unit} since {source.dates.to_text(0)}.")
     lines.append(f"It holds for x from {low:.7g} to {high:.7g}.")
+    lines.append(f"Its largest residual is {np.delete(errors, fit.stray_rows).max():.3g}.")
+    if len(strays := fit.stray_rows):
+        worst = errors[strays].max()
+        lines.append(f"That leaves out {plural(len(strays), 'stray')}, off by up to {worst:.3g}.")
     return [printable(line) for line in lines]
 
 
@@ -55,7 +63,8 @@ def _t(x: str, centre: float, half: float, style: str = "") -> str:
 
 
 def _c(fit: Fit, centre: float, half: float, coefficients: list[float]) -> list[str]:
-    comment = [line.replace("*/", "* /").replace("/*", "/ *") for line in _comment(fit)]
+    comment = _comment(fit, centre, half, coefficients)
+    comment = [line.replace("*/", "* /").replace("/*", "/ *") for line in comment]
     return [
         *(["#include <math.h>", ""] if fit.x_scale.log or fit.y_scale.log else []),
         *(f"/* {line} */" for line in comment),
@@ -73,7 +82,7 @@ def _python(fit: Fit, centre: float, half: float, coefficients: list[float]) -> 
     return [
         *(["from math import log10", "", ""] if fit.x_scale.log else []),
         "def curve(x):",
-        *(f"    # {line}" for line in _comment(fit)),
+        *(f"    # {line}" for line in _comment(fit, centre, half, coefficients)),
         f"    t = {_t('log10(x)' if fit.x_scale.log else 'x', centre, half)}",
         f"    y = {coefficients[-1]}" if coefficients[1:] else "    y = 0.0",
         *(f"    y = y * t {_signed(c)}" for c in coefficients[-2::-1] or coefficients),
@@ -88,11 +97,14 @@ def _signed(value: float) -> str:
 def _excel(fit: Fit, centre: float, half: float, coefficients: list[float]) -> list[str]:
     """Excel keeps 15 digits of a number. Where x is dates, A1 holds a date."""
     x = "A1"
+    note = ""
     if dates := fit.data.source.dates:
-        serial = (dates.origin.replace(tzinfo=None) - EXCEL_EPOCH) / timedelta(days=1)
-        x = f"(A1-({serial:.15G}))*{DAY / MICROSECONDS[dates.unit]:.15G}"
+        days = (EXCEL_DAY - dates.origin.replace(tzinfo=None)) / timedelta(days=1)
+        x = f"(A1-{EXCEL_DAY_FORMULA}{days:+.15G})*{DAY / MICROSECONDS[dates.unit]:.15G}"
+        if dates.origin.tzinfo:  # N of a text is 0, which is how a formula carries a remark
+            note = '+N("A1 is a time in UTC")'
     t = _t(f"LOG10({x})" if fit.x_scale.log else x, centre, half, ".15G").replace(" ", "")
     formula = f"{coefficients[-1]:.15G}" if coefficients[1:] else f"{coefficients[0]:.15G}+0*A1"
     for value in coefficients[-2::-1]:
         formula = f"{value:.15G}+{t}*({formula})"
-    return [f"=10^({formula})" if fit.y_scale.log else f"={formula}"]
+    return [f"=10^({formula}){note}" if fit.y_scale.log else f"={formula}{note}"]

@@ -1,15 +1,14 @@
 """Results as JSON: unrounded, with null for a number that does not exist. Keys are only added."""
 
 import json
-import math
-from collections.abc import Sequence
-from dataclasses import fields, is_dataclass
 from functools import cache
 from typing import Any
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
+from polyev.data.readings import XValues
 from polyev.results.base import Result
 from polyev.results.calibration import Calibration
 from polyev.results.equation import Equation
@@ -17,6 +16,8 @@ from polyev.results.evidence import Evidence
 from polyev.results.loglik import Loglik
 from polyev.results.predictive import Predictive
 from polyev.results.report import Report
+from polyev.results.residuals import summarise_residuals
+from polyev.views.formats import date_texts
 from polyev.views.inputs import input_json
 
 SCHEMA = 1
@@ -48,65 +49,30 @@ def _row_type(keys: tuple[str, ...]) -> type:
     return msgspec.defstruct("Row", keys, gc=False)
 
 
-def to_dict(result: Result) -> Json:
-    """Give the object that ``--json`` prints for a result.
-
-    Parameters
-    ----------
-    result : Loglik, Evidence, Predictive, Calibration or Report
-
-    Returns
-    -------
-    dict
-        Of lists, dicts, text and unrounded numbers, with None for a number that does not exist.
-
-    Examples
-    --------
-    >>> polyev.to_dict(polyev.evidence(polyev.load("data/calibration.csv")))["best_degree"]
-    2
-    """
-    return dict(_plain(_document(result)))
-
-
-def json_line(result: Result, files: Sequence[str] = ()) -> bytes:
-    """The result's JSON in UTF-8, with its newline."""
-    document = _document(result, files)
-    try:
-        return msgspec.json.Encoder(enc_hook=_encodable).encode_lines([document])
-    except UnicodeEncodeError:  # a file name that is not UTF-8, which only `json` can escape
-        return json.dumps(_plain(document), separators=(",", ":")).encode() + b"\n"
+def json_line(result: Result, filed: Json | None = None) -> bytes:
+    """The result's JSON in UTF-8, with its newline. `filed` has the keys that a report adds."""
+    return msgspec.json.Encoder(enc_hook=_encodable).encode_lines(
+        [_document(result) | (filed or {})]
+    )
 
 
 def _encodable(value: Any) -> Any:
     return value.encoded() if isinstance(value, Rows) else value.tolist()
 
 
-def _plain(value: Any) -> Any:
-    """Arrays as lists, dataclasses as dicts, and NaN and the infinities as None."""
-    if isinstance(value, Rows):
-        rows = zip(*map(_plain, value.columns.values()), strict=True)
-        return [dict(zip(value.columns, row, strict=True)) for row in rows]
-    if isinstance(value, np.ndarray | np.generic):
-        if value.dtype.kind == "f":
-            value = np.where(np.isfinite(value), value, np.array(None))
-        return value.tolist()
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if is_dataclass(value):
-        value = {field.name: getattr(value, field.name) for field in fields(value)}
-    return {key: _plain(item) for key, item in value.items()} if isinstance(value, dict) else value
+def path_json(path: str | None) -> str | msgspec.Raw | None:
+    """A file's name. One that is not UTF-8 needs escapes, which the encoder does not write."""
+    return path if path is None or path.isprintable() else msgspec.Raw(json.dumps(path))
 
 
-def _document(result: Result, files: Sequence[str] = ()) -> Json:
+def _document(result: Result) -> Json:
     options, model = result.fitted.options, result.model
     common = {
         "schema": SCHEMA,
         "command": "calibrate"
         if isinstance(result, Calibration)
         else type(result).__name__.lower(),
-        "input": input_json(result.data),
+        "input": input_json(result.data) | {"path": path_json(result.data.source.path)},
         "model": {
             "prior": model.prior,
             "prior_source": model.prior_source,
@@ -139,20 +105,20 @@ def _document(result: Result, files: Sequence[str] = ()) -> Json:
     if isinstance(result, Calibration):
         return common | _calibration(result)
     assert isinstance(result, Report)
-    return common | _report(result) | {"files": files}
+    return common | _report(result) | {"files": []}
 
 
 def _evidence(result: Evidence) -> Json:
-    if result.n_draws is None:
-        rows = [{k: v for k, v in vars(row).items() if k != "sampled"} for row in result.degrees]
-        return {"best_degree": result.best_degree, "degrees": rows, "fit": _curve(result.fit)}
-    return {
+    own = {
         "best_degree": result.best_degree,
-        "n_draws": result.n_draws,
-        "sampled_best_degree": result.sampled_best_degree,
         "degrees": result.degrees,
         "fit": _curve(result.fit),
+        "residuals": summarise_residuals(result.shown),
     }
+    if result.n_draws is None:
+        rows = [{k: v for k, v in vars(row).items() if k != "sampled"} for row in result.degrees]
+        return own | {"degrees": rows}
+    return own | {"n_draws": result.n_draws, "sampled_best_degree": result.sampled_best_degree}
 
 
 def _curve(equation: Equation) -> Json:
@@ -161,12 +127,21 @@ def _curve(equation: Equation) -> Json:
 
 
 def point_columns(result: Predictive) -> dict[str, Any]:
-    """An array for each key of a point."""
-    points, dates = result.points, result.data.source.dates
-    columns = {name: array for name, array in vars(points).items() if name != "draws"}
-    if dates is None:
-        return columns
-    return {"date": np.array([dates.to_text(x) for x in points.x.tolist()], object)} | columns
+    """An array for each key of a point. A file of x values keeps its blank rows."""
+    given, dates = result.query.given, result.data.source.dates
+    columns = {name: array for name, array in vars(result.points).items() if name != "draws"}
+    if dates is not None:
+        columns = {"date": date_texts(dates, result.points.x)} | columns
+    return {name: with_blanks(column, given) for name, column in columns.items()}
+
+
+def with_blanks(column: NDArray[Any], given: XValues | None) -> NDArray[Any]:
+    """The values of the points, spread over the rows that were given. A blank is NaN or None."""
+    if given is None or len(given.x) == len(column):
+        return column
+    whole = np.full(len(given.x), np.nan if column.dtype.kind == "f" else None)
+    whole[~np.isnan(given.x)] = column
+    return whole
 
 
 def _calibration(result: Calibration) -> Json:
@@ -174,6 +149,7 @@ def _calibration(result: Calibration) -> Json:
         "degree": result.fitted.degree,
         "level": result.level,
         "fit": _curve(result.fit),
+        "residuals": result.residuals,
         "standards": Rows(vars(result.standards)),
         "limits": result.limits,
         "unknowns": Rows(vars(result.unknowns)),
@@ -190,7 +166,7 @@ def _predictive(result: Predictive) -> Json:
         "posterior": posterior and {"mean": posterior.mean, "covariance": posterior.covariance},
         "inverse": result.inverse,
         "points": Rows(point_columns(result)),
-        "draws": list(points.draws),
+        "draws": [with_blanks(curve, result.query.given) for curve in points.draws],
     }
 
 

@@ -15,11 +15,14 @@ from polyev.results.calibration import Calibration
 from polyev.results.evidence import Evidence
 from polyev.results.loglik import Loglik
 from polyev.results.predictive import Predictive
+from polyev.results.residuals import Residuals
 from polyev.views.formats import chance, fixed, significant, to_within, x_text
 from polyev.views.inputs import heading_lines
 
 # Odds under 3 to 1 are "not worth more than a bare mention" (Kass and Raftery 1995).
 TIE = 3
+# The customary level of the test for lack of fit.
+SIGNIFICANT = 0.05
 # The warnings which say that the winner's probability is not to be taken at face value.
 DOUBTFUL = (
     "poor_fit",
@@ -167,6 +170,26 @@ def sampling_verdict(result: Evidence) -> str:
         f"{text}. It is {amount} too low at degree {degree}: "
         "that is sampling failure, not a penalty for complexity."
     )
+
+
+def residual_lines(residuals: Residuals, fit: Fit) -> list[str]:
+    """The size of the residuals and R², and then any test for lack of fit."""
+    text = f"Residuals{' without the strays' if len(fit.stray_rows) else ''}: "
+    text += f"RMS {significant(residuals.rms, 3)}, largest {significant(residuals.largest, 3)}."
+    if (r_squared := residuals.r_squared) is not None:
+        decimals = next((k for k in range(4, 9) if r_squared < 1 - 10.0 ** (1 - k)), 9)
+        text += f" R-squared is {r_squared:z.{decimals}f}."
+    if (test := residuals.lack_of_fit) is None:
+        return [text]
+    numbers = f"F({test.dof[0]}, {test.dof[1]}) = {significant(test.f, 3)}, p = {test.p:.2g}"
+    if test.p >= SIGNIFICANT:
+        return [text, f"No significant lack of fit: {numbers}."]
+    return [
+        text,
+        f"Significant lack of fit: {numbers}. The curve misses the levels' means by more than "
+        "their replicates scatter. Either its shape is wrong, or each level has an error of its "
+        "own, as from its preparation.",
+    ]
 
 
 def degree_used(fit: Fit) -> str:

@@ -16,6 +16,7 @@ from polyev.results.evidence import Evidence
 from polyev.results.loglik import Loglik
 from polyev.results.predictive import Predictive
 from polyev.results.report import Report
+from polyev.results.residuals import summarise_residuals
 from polyev.views import sentences
 from polyev.views.equations import equation_lines
 from polyev.views.formats import printable
@@ -31,22 +32,23 @@ def show(result: Result, slope: bool = False) -> None:
     """Print the settings, the tables and the verdict of any command."""
     console = Console()
     heading, *settings = sentences.settings_lines(result)
-    _say(console, heading, "bold")
-    for line in settings:
-        _say(console, line)
+    _say(console, heading, style="bold")
+    _say(console, *settings)
     if isinstance(result, Loglik):
         if not result.supplied:
             _draw(console, degrees.coefficient_table(result))
         _draw(console, degrees.loglik_table(result))
-        _say(console, "\n" + sentences.loglik_verdict(result), "bold")
+        _say(console, "\n" + sentences.loglik_verdict(result), style="bold")
     elif isinstance(result, Evidence):
         _draw(console, degrees.evidence_table(result))
-        _say(console, "\n" + sentences.evidence_verdict(result), "bold")
+        _say(console, "\n" + sentences.evidence_verdict(result), style="bold")
         if result.shown is not result.fitted:
             _say(console, f"The curve of degree {result.shown.degree}, as asked:")
         _equation(console, result.fit, result.shown)
-        if result.n_draws:
-            _say(console, sentences.sampling_verdict(result))
+        if not result.data.coefficients:  # the exercise is about those, and not this curve
+            residuals = summarise_residuals(result.shown)
+            _say(console, *sentences.residual_lines(residuals, result.shown))
+        _say(console, sentences.sampling_verdict(result))
     elif isinstance(result, Predictive):
         _predictive(console, result, slope)
     elif isinstance(result, Calibration):
@@ -68,26 +70,24 @@ def _predictive(console: Console, result: Predictive, slope: bool) -> None:
     _say(console, f"Prediction: {sentences.degree_used(result.fitted)}")
     if len(result.query.at) or result.query.grid or slope or not result.inverse:
         _draw(console, points.predictive_table(result, slope))
-    elif note := sentences.error_bar_note(result):
-        _say(console, note)
-    for note in sentences.lesson_notes(result):
-        _say(console, note)
+    else:
+        _say(console, sentences.error_bar_note(result))
+    _say(console, *sentences.lesson_notes(result))
     for found in result.inverse:
         first, *solutions = sentences.inverse_lines(result, found)
-        _say(console, "\n" + first, "bold")
-        for line in solutions:
-            _say(console, line)
+        _say(console, "\n" + first, style="bold")
+        _say(console, *solutions)
 
 
 def _calibration(console: Console, result: Calibration) -> None:
     _say(console, f"Curve: {sentences.degree_used(result.fitted)}")
     _equation(console, result.fit, result.fitted)
+    _say(console, *sentences.residual_lines(result.residuals, result.fitted))
     _draw(console, points.standards_table(result))
-    _say(console, "\n" + sentences.limits_line(result), "bold")
-    if note := sentences.error_bar_note(result):
-        _say(console, note)
-    if len(result.unknowns.x):
-        _draw(console, points.unknowns_table(result))
+    _say(console, "\n" + sentences.limits_line(result), style="bold")
+    _say(console, sentences.error_bar_note(result))
+    for table in points.unknowns_tables(result):
+        _draw(console, table)
 
 
 def _equation(console: Console, equation: Equation, fit: Fit) -> None:
@@ -101,12 +101,13 @@ def _equation(console: Console, equation: Equation, fit: Fit) -> None:
         console.print(Text("\n".join(f"  {row}" for row in rows)))
 
 
-def _say(console: Console, text: str, style: str = "") -> None:
-    if text.startswith("\n"):
-        console.print()
-    for line in Text(printable(text.removeprefix("\n")), style).wrap(console, console.width):
-        line.rstrip()
-        console.print(line)
+def _say(console: Console, *paragraphs: str, style: str = "") -> None:
+    for text in filter(None, paragraphs):
+        if text.startswith("\n"):
+            console.print()
+        for line in Text(printable(text.removeprefix("\n")), style).wrap(console, console.width):
+            line.rstrip()
+            console.print(line)
 
 
 def _draw(console: Console, table: Table) -> None:
@@ -118,13 +119,12 @@ def _draw(console: Console, table: Table) -> None:
         justify: JustifyMethod = "left" if k in table.words else "right"
         drawn.add_column(headers[k], justify=justify, width=width, overflow="fold")
     for number, row in enumerate(rows):
-        drawn.add_row(
-            *(row[k] for k in widths), style="bold green" if number == table.best else None
-        )
+        for k in widths:
+            row[k].stylize("bold green" if table.stands_out(number, k) else "")
+        drawn.add_row(*(row[k] for k in widths))
     console.print()
     Console(width=sum(widths.values()) + GAP * len(widths)).print(drawn)
-    if table.note:
-        _say(console, table.note, "dim")
+    _say(console, table.note, style="dim")
 
 
 def _fit(table: Table, headers: list[Text], rows: list[list[Text]], room: int) -> dict[int, int]:

@@ -37,7 +37,7 @@ def test_make_data_writes_the_shipped_files(folder):
     subprocess.run([sys.executable, DATA / "make_data.py", folder], check=True)
     written = {path.name: path.read_bytes() for path in folder.iterdir()}
     assert written == {name: (DATA / name).read_bytes() for name in written}
-    assert len(written) == 11
+    assert len(written) == 12
 
 
 @pytest.mark.parametrize("command", ["loglik", "evidence", "predictive"])
@@ -105,6 +105,10 @@ def test_several_inputs_survive_a_bad_one(run, folder):
     ("args", "status", "message"),
     [
         (["absent.csv"], 2, "does not exist"),
+        ([MAT, "--sigma", 5, "--sigma=6"], 2, "--sigma is given 2 times"),
+        ([MAT, "-N", 5, "--n-draws", 5], 2, "-N is given 2 times"),
+        ([MAT, "--noise", "serial", "--noise", "strays"], 2, "commas"),
+        ([MAT, MAT, "--csv"], 2, "one input"),
         ([MAT, "--sigma", "nan"], 2, "--sigma"),
         ([MAT, "--scale", 1, "--half-width", 1], 2, "--half-width"),
         ([MAT, "--ascending", "--descending"], 2, "contradict"),
@@ -147,6 +151,19 @@ def test_help_opens_with_an_example(run, command):
     lines = [line.strip() for line in run(*command, "-h").stdout.splitlines() if line.strip()]
     assert lines[1].startswith("Example")
     assert lines[2].startswith(" ".join(["polyev", *command]))
+
+
+@pytest.mark.parametrize("command", ["loglik", "evidence", "predictive", "calibrate", "report"])
+def test_help_lists_five_options_first_and_the_rest_in_groups(run, command):
+    _, first, rest = run(command, "-h").stdout.partition("Most used:\n")
+    first, _, rest = rest.partition("\n\n")
+    assert len(re.findall("^  -", first, re.M)) == 5
+    assert re.search("(?s)Rows and columns:.*--sheet.*The model:.*--prior.*Output:.*--json", rest)
+
+
+def test_ahead_stays_on_the_calendar(run_json):
+    points = run_json("predictive", DATA / "trend.csv", "--ahead", 3)["points"]
+    assert [point["date"] for point in points] == ["2025-01-01", "2025-02-01", "2025-03-01"]
 
 
 def test_a_table_too_wide_sheds_a_column_and_keeps_its_numbers_whole(run):

@@ -40,12 +40,12 @@ def file(tmp_path):
     ],
 )
 def test_x_values(file, text):
-    assert load_x_values(file(text), STANDARDS).tolist() == [5, 15, 2.5]
+    assert load_x_values(file(text), STANDARDS).x.tolist() == [5, 15, 2.5]
 
 
 @pytest.mark.parametrize("text", ["7", "[7]", '{"conc": 7}', "conc\n7\n"])
 def test_one_x_value(file, text):
-    assert load_x_values(file(text), STANDARDS).tolist() == [7]
+    assert load_x_values(file(text), STANDARDS).x.tolist() == [7]
 
 
 @pytest.mark.parametrize(
@@ -60,14 +60,14 @@ def test_one_x_value(file, text):
     ],
 )
 def test_dates_go_through_the_fits_axis(file, text, expected):
-    assert load_x_values(file(text), DATED).tolist() == expected
+    assert load_x_values(file(text), DATED).x.tolist() == expected
 
 
 @pytest.mark.parametrize(
     ("text", "standards", "message"),
     [
         ("a,b\n1,2\n3,4\n", STANDARDS, "Name that column conc"),
-        ("id,conc\na,1\nb,\nc,3\n", STANDARDS, "line 3.*missing"),
+        ("id,conc\na,1\nb,inf\nc,3\n", STANDARDS, "line 3.*infinite"),
         ("conc\n1\n2\nthree\n", STANDARDS, "line 4.*'three'"),
         ("conc\n2024-01-01\n", STANDARDS, "line 2.*a date"),
         ("day\n5\n6\n", DATED, "line 2.*no date"),
@@ -76,6 +76,41 @@ def test_dates_go_through_the_fits_axis(file, text, expected):
 def test_bad_x_values_are_refused(file, text, standards, message):
     with pytest.raises(polyev.DataError, match=f"questions.txt.*{message}"):
         load_x_values(file(text), standards)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "conc\n1\n\n\n4\n",
+        'conc\n1\n""\nNA\n4\n',
+        "id,conc\na,1\n,\nc,-999\nd,4\n",
+        "id,conc\na,1\n\nc,\nd,4\n",
+    ],
+)
+def test_blank_x_values_keep_their_rows(file, text):
+    values = load_x_values(file(text), STANDARDS)
+    np.testing.assert_array_equal(values.x, [1, NAN, NAN, 4])
+    assert values.other_columns == ({"id": ["a", "", "c", "d"]} if "id" in text else {})
+
+
+def test_dilution_and_expected_are_found_by_name_and_are_not_the_readings(file):
+    path = file("Dilution Factor,area,Nominal (mg/L)\n10,1.5,\n,2.5,3\n")
+    readings = load_readings(path, STANDARDS)
+    assert (readings.y.tolist(), readings.dilution.tolist()) == ([1.5, 2.5], [10, 1])
+    np.testing.assert_array_equal(readings.expected, [NAN, 3])
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("a,1,2,\nb,2,1:10,\n", "line 3.*as a factor"),
+        ("a,1,2,\nb,2,0,\n", "line 3.*above zero"),
+        ("a,1,1,5\na,2,1,50\n", "line 3.*differ in their expected"),
+    ],
+)
+def test_bad_dilutions_and_expected_results_are_refused(file, rows, message):
+    with pytest.raises(polyev.DataError, match=message):
+        load_readings(file(f"id,signal,dilution,expected\n{rows}"), STANDARDS, "id")
 
 
 def test_no_reading_is_lost(file):
@@ -98,12 +133,12 @@ def test_readings_in_json(file):
     text = '[{"id": 1, "signal": 2.5, "dilution": 10}, {"id": 2, "signal": null, "dilution": 1}]'
     readings = load_readings(file(text), STANDARDS, None)
     np.testing.assert_array_equal(readings.y, [2.5, NAN])
-    assert (readings.samples, readings.other_columns["dilution"]) == (None, ["10", "1"])
+    assert (readings.samples, readings.dilution.tolist()) == (None, [10, 1])
 
 
 def test_each_group_gets_its_own_readings(file):
     path = file("analyte,area\nPb,1.5\nCd,2.5\nPb,3.5\nZn,4.5\n")
-    lead = replace(STANDARDS, by="analyte", group="Pb", series="Pb")
+    lead = replace(STANDARDS, labels={"analyte": "Pb"}, group="Pb", series="Pb")
     readings = load_readings(path, lead, None)
     assert (readings.y.tolist(), readings.lines.tolist()) == ([1.5, 3.5], [2, 4])
     assert readings.other_groups == ("Cd", "Zn")
@@ -118,7 +153,11 @@ def test_each_group_gets_its_own_readings(file):
         ("id,signal\nAnn,lost\nBob,2\nCy,3\n", {}, "line 2.*'lost'"),
         ("a,b\n1,2\n3,4\n", {}, "Name that column signal"),
         ("id,A\nS1,1\nS2,2\n", {"y": "B", "series": "B"}, "Name that column B"),
-        ("id,signal\nS1,1\n", {"by": "analyte", "group": "Pb", "series": "Pb"}, "split by analyte"),
+        (
+            "id,signal\nS1,1\n",
+            {"labels": {"analyte": "Pb"}, "group": "Pb", "series": "Pb"},
+            "split by analyte",
+        ),
     ],
 )
 def test_bad_readings_are_refused(file, text, changes, message):
@@ -141,6 +180,12 @@ def test_where_chooses_the_readings_too(file, standards, where):
     path = file("Analyte,area\nPb,1.5\nCd,lost\nPb,3.5\n")
     readings = load_readings(path, standards(where=where), None)
     assert (readings.y.tolist(), readings.lines.tolist()) == ([1.5, 3.5], [2, 4])
+
+
+def test_readings_are_split_by_several_columns(file, standards):
+    path = file("batch,analyte,area\n1,Pb,1.5\n2,Pb,2.5\n1,Cd,3.5\n")
+    readings = load_readings(path, standards(by=["analyte", "batch"], where="analyte=Pb"))
+    assert (readings.y.tolist(), readings.other_groups) == ([1.5], ("Pb, 2",))
 
 
 def test_a_where_column_of_numbers_is_not_the_readings(file, standards):
@@ -172,7 +217,7 @@ def test_stated_missing_values_apply_to_the_readings(file, standards):
 def test_readings_are_parsed_once_for_all_groups_until_the_file_changes(file, monkeypatch):
     spy = Mock(wraps=questions.open_table)
     monkeypatch.setattr(questions, "open_table", spy)
-    groups = [replace(STANDARDS, by="site", group=name, series=name) for name in "ab"]
+    groups = [replace(STANDARDS, labels={"site": name}, group=name, series=name) for name in "ab"]
     path = file("site,area\na,1.25\nb,2.25\n")
     assert [load_readings(path, group, None).y[0] for group in groups] == [1.25, 2.25]
     assert spy.call_count == 1

@@ -73,6 +73,69 @@ def test_every_flag():
     assert arch.lower[0] < 6 - 6**0.5 < 6 + 6**0.5 < arch.upper[0]
 
 
+def test_below_detection_is_under_the_decision_limit_for_that_many_readings():
+    y = 1 + 2 * X + NOISE
+    fit = polyev.fit(X, y, degree=1, noise="plain")
+    for count in (1, 4):
+        critical = band(X, y, np.ones(12), 0, 0.95, 1 / count)
+        readings, names = (
+            np.repeat([critical - 1e-3, critical + 1e-3], count),
+            np.repeat([*"ab"], count),
+        )
+        flags = polyev.calibrate(fit, readings, sample=names).unknowns.flag
+        assert flags.tolist() == ["below_detection", "below_quantification"]
+
+
+def test_two_readings_are_inconsistent_past_students_t():
+    y = 1 + 2 * X + NOISE
+    sd = np.sqrt(np.polyfit(X, y, 1, full=True)[1][0] / 10)
+    gap = stats.t.ppf(0.9995, 10) * sd * np.sqrt(2)
+    readings = [10, 10 + 0.99 * gap, 10, 10 + 1.01 * gap]
+    result = polyev.calibrate(polyev.fit(X, y, degree=1, noise="plain"), readings, sample=[*"aabb"])
+    assert result.unknowns.flag.tolist() == [None, "inconsistent"]
+
+
+@pytest.mark.parametrize("logs", [False, True])
+def test_what_is_inconsistent_follows_noise_that_grows(logs):
+    random, x = np.random.default_rng(0), np.repeat(np.geomspace(1, 300, 6), 3)
+    truth, flagged = np.repeat(np.tile([1.5, 20, 280, 600], 50), 2), []
+    for _ in range(10):
+        fit = polyev.fit(x, x * random.normal(5, 0.2, 18), log_x=logs, log_y=logs)
+        readings = [*truth * random.normal(5, 0.2, 400), 8, 14]
+        flags = polyev.calibrate(fit, readings, sample=np.arange(402) // 2).unknowns.flag
+        flagged.append(flags == "inconsistent")
+    *sound, mixed_up = np.mean(flagged, axis=0)
+    assert np.mean(sound) < 0.005
+    assert mixed_up >= 0.8  # the last pair differs by less than the noise of the top standard
+
+
+def test_a_reading_on_a_plateau_is_ambiguous():
+    fit = polyev.fit(X, X * (20 - X) + 5 * NOISE, degree=2, noise="plain")
+    top = fit.predict(np.linspace(9, 12, 50)).mean.max()
+    found = polyev.calibrate(fit, [50, top - 1, top + 1, top + 50]).unknowns
+    assert found.flag.tolist() == [None, "ambiguous", "ambiguous", "no_solution"]
+    assert np.isnan(found.x[1:]).all()
+    assert ((found.lower[1:3] < 10) & (found.upper[1:3] > 10)).all()
+
+
+def test_dilution_recovery_and_rsd():
+    y = 1 + 2 * X + NOISE
+    slope, constant = np.polyfit(X, y, 1)
+    given = {
+        "sample": [*"qqww"],
+        "dilution": [2, 2, 1, 10],
+        "expected": [9, np.nan, np.nan, np.nan],
+    }
+    result = polyev.calibrate(polyev.fit(X, y, degree=1, noise="plain"), [10, 10.4, 40, 5], **given)
+    found, results = result.unknowns, (np.array([10.2, 40, 5]) - constant) / slope * [2, 1, 10]
+    assert found.sample.tolist() == ["q", "w", "w"]
+    np.testing.assert_allclose(found.result, results)
+    np.testing.assert_allclose(found.result_upper, found.upper * [2, 1, 10])
+    np.testing.assert_allclose(found.recovery, [results[0] / 9, np.nan, np.nan])
+    np.testing.assert_allclose(found.rsd, [stats.variation([10, 10.4], ddof=1), np.nan, np.nan])
+    np.testing.assert_allclose(result.standards.rsd, stats.variation(y.reshape(-1, 2), 1, ddof=1))
+
+
 def test_a_scale_that_runs_below_zero_has_no_detection_limit():
     result = polyev.calibrate(polyev.dataset(X - 5, 2 * X + NOISE), [2])
     assert (result.limits.detection, result.unknowns.flag[0]) == (None, None)
@@ -111,9 +174,9 @@ def test_csv_keeps_other_columns_and_disarms_formulas(run, folder):
     rows = list(
         csv.reader(io.StringIO(run("calibrate", DATA / "calibration.csv", "r.csv", "--csv").stdout))
     )
-    assert rows[0] == ["id", "'=note", "x (given)", "n", "y", "x", "lower", "upper", "flag"]
+    assert rows[0][:9] == ["id", "'=note", "x (given)", "n", "y", "x", "lower", "upper", "flag"]
     assert rows[1][:5] == ["'=A1", "'@me", "-1.5", "1", "0.5"]
-    assert rows[2] == ["b", "'+plus", "2", "0", "", "", "", "", "missing"]
+    assert rows[2][:9] == ["b", "'+plus", "2", "0", "", "", "", "", "missing"]
 
 
 @pytest.fixture
@@ -136,3 +199,16 @@ def test_each_analytes_readings_meet_its_own_curve(run, folder):
     (folder / "r.csv").write_text("analyte,area\nCd,10\nHg,10\n")
     done = run(*args)
     assert (done.exit_code, "analyte is Hg" in done.stderr) == (1, True)
+
+
+@pytest.mark.usefixtures("two_analytes")
+def test_readings_with_no_curve_stay_in_the_csv(run, folder):
+    with open(folder / "s.csv", "a") as file:
+        file.write("Zn,1,5\n")
+    (folder / "r.csv").write_text("analyte,area\nCd,10\nHg,11\nZn,12\nPb,13\n")
+    done = run("calibrate", "s.csv", "r.csv", "--by", "analyte", "--csv")
+    rows = {
+        row["series"]: (row["y"], row["flag"]) for row in csv.DictReader(io.StringIO(done.stdout))
+    }
+    assert (done.exit_code, len(rows), rows["Pb"]) == (1, 4, ("13.0", ""))
+    assert (rows["Hg"], rows["Zn"]) == (("11.0", "no_solution"), ("12.0", "no_solution"))

@@ -5,6 +5,7 @@ import math
 import re
 import shutil
 import subprocess
+from datetime import date
 
 import numpy as np
 import pytest
@@ -26,8 +27,10 @@ def fitted(name):
     return fit, fit.data.x, fit.predict(fit.data.x).mean
 
 
-def excel(formula, a1):
-    return eval(formula[1:].replace("^", "**"), {"A1": a1, "LOG10": math.log10})
+def excel(formula, a1, day_zero=date(1899, 12, 30)):
+    names = {"A1": a1, "LOG10": math.log10, "N": lambda text: 0}
+    names["DATE"] = lambda *parts: (date(*parts) - day_zero).days
+    return eval(formula[1:].replace("^", "**"), names)
 
 
 @pytest.mark.parametrize("name", FITS)
@@ -64,8 +67,30 @@ def test_c(folder, name):
 
 def test_excel_reads_a_date():
     fit = polyev.fit(polyev.load(DATA / "trend.csv"), degree=2, noise="plain")
-    # 1 January 2000 is day 36,526 in Excel.
-    assert excel(polyev.export(fit, "excel"), 36_526) == pytest.approx(fit.predict("2000").mean[0])
+    formula, expected = (
+        polyev.export(fit, "excel"),
+        pytest.approx(fit.predict("2008-07-05").mean[0]),
+    )
+    assert excel(formula, 39_634) == expected
+    assert excel(formula, 38_172, day_zero=date(1904, 1, 1)) == expected
+
+
+def test_excel_says_that_zoned_times_are_in_utc(read):
+    rows = "".join(
+        f"2008-07-05T{hour:02}:00+02:00,{hour + hour % 2 / 9}\n" for hour in range(4, 12)
+    )
+    fit = polyev.fit(read(f"time,y\n{rows}"), degree=1)
+    formula = polyev.export(fit, "excel")
+    assert "UTC" in formula
+    assert excel(formula, 39_634.25) == pytest.approx(fit.predict("2008-07-05T08:00+02:00").mean[0])
+
+
+@pytest.mark.parametrize("name", FITS)
+def test_the_code_states_its_range_and_its_largest_residual(name):
+    fit, x, expected = fitted(name)
+    code = polyev.export(fit, "c")
+    assert f"from {x.min():.7g} to {x.max():.7g}" in code
+    assert f"largest residual is {np.abs(fit.data.y - expected).max():.3g}." in code
 
 
 def test_names_cannot_leave_their_comment():

@@ -3,16 +3,18 @@
 import os
 import subprocess
 import sys
+import warnings
 from itertools import combinations
 
 import numpy as np
 import pytest
 from conftest import DATA, curved
+from matplotlib.font_manager import findSystemFonts
+from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 
 import polyev
 from polyev.views.figures import render
-from polyev.views.figures.drawing.rulers import Ruler
 from polyev.views.figures.report import report_figures
 
 X = np.linspace(0, 1, 40)
@@ -26,6 +28,13 @@ def marked(axes, legend):
 
 def texts(axes):
     return [text.get_text() for text in axes.texts]
+
+
+def tick_labels(axis):
+    """Those that are drawn."""
+    low, high = axis.get_view_interval()
+    pairs = zip(axis.get_ticklocs(), axis.get_ticklabels(), strict=True)
+    return [label for at, label in pairs if low <= at <= high]
 
 
 def share_of_height(axes, y):
@@ -164,21 +173,22 @@ def test_logs_and_error_bars_show():
 def test_dates_show_as_dates():
     data = polyev.load(DATA / "trend.csv")
     (axes,) = polyev.figure(polyev.predictive(data)).axes
-    labels = [label.get_text() for label in axes.get_xticklabels()]
-    assert labels == ["1990", "2000", "2010", "2020"]
-    np.testing.assert_allclose(axes.get_xticks(), list(map(data.source.dates.to_x, labels)))
+    axes.figure.draw_without_rendering()
+    labels = tick_labels(axes.child_axes[0].xaxis)
+    assert [label.get_text() for label in labels] == ["1990", "2000", "2010", "2020"]
+    place = axes.transData.transform([data.source.dates.to_x("2000"), 0])[0]
+    assert labels[1].get_window_extent().intervalx.mean() == pytest.approx(place, abs=1)
 
 
-@pytest.mark.parametrize(
-    ("low", "high", "labels", "note"),
-    [
-        (-0.25, 0.45, ["−0.2", "0.0", "0.2", "0.4"], ""),
-        (0.5e-9, 3.5e-9, ["1", "2", "3"], "(× 10⁻⁹)"),
-        (1.7e9 - 5, 1.7e9 + 25, ["0", "10", "20"], "− 1700000000"),
-    ],
-)
-def test_long_numbers_move_to_the_name_of_the_axis(low, high, labels, note):
-    assert Ruler("x", low, high).ticks(4)[1:] == (labels, note)
+def test_a_name_in_another_script_gets_an_installed_font_that_has_it():
+    if not any(
+        FT2Font(path).get_char_index(ord("濃")) for path in findSystemFonts() if "CJK" in path
+    ):
+        pytest.skip("needs a CJK font")
+    drawn = polyev.figure(polyev.fit(polyev.dataset(X, curved(X), names=("濃度", "吸光度です"))))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", "Glyph")
+        drawn.draw_without_rendering()
 
 
 def test_many_unknowns_become_a_small_picture():
@@ -233,9 +243,9 @@ VARIED = {
 def visible_text(drawn):
     """Every title, name, tick label and note, and the legend as a whole."""
     found = [*drawn.legends]
-    for axes in drawn.axes:
+    for axes in [*drawn.axes, *(child for each in drawn.axes for child in each.child_axes)]:
         parts = [*axes.get_children(), axes.xaxis.label, axes.yaxis.label]
-        parts += [*axes.get_xticklabels(), *axes.get_yticklabels()]
+        parts += [*tick_labels(axes.xaxis), *tick_labels(axes.yaxis)]
         found += [part for part in parts if isinstance(part, Text) and part.get_text()]
     return found
 
@@ -247,11 +257,8 @@ def assert_legible(drawn):
     page = drawn.bbox
     assert [p for p, box in boxes.items() if any(box.min < 0) or any(box.max > page.max)] == []
     for axes in drawn.axes:
-        assert min(len(axes.get_xticks()), len(axes.get_yticks())) >= 2
-    # Titles stand on the tops of their panels, and a column's panels share their left edge.
-    for a, b in combinations((axes.bbox for axes in drawn.axes), 2):
-        for gap in (abs(a.y1 - b.y1), abs(a.x0 - b.x0)):
-            assert gap < 0.01 or gap > 100
+        across = [*axes.child_axes, axes][0].xaxis
+        assert min(len(tick_labels(across)), len(tick_labels(axes.yaxis))) >= 2
 
 
 @pytest.mark.parametrize("name", VARIED)

@@ -159,10 +159,13 @@ def test_a_report_from_the_first_release_is_replaced_and_keeps_its_permissions(r
     """Release 0.1.0 wrote fewer files, and fewer keys under ``input``."""
     source = {"path": str(MAT), "x": "x", "y": "y", "n_points": 8, "dropped_lines": []}
     pictures = ("loglik.png", "evidence.png", "predictive.png", "residuals.png")
+    files = [
+        f"INPUT-report/{name}" for name in ("report.html", "report.md", "results.json", *pictures)
+    ]
     released = {
         "report.html": b"<h1>Polynomial degree of INPUT.mat</h1>\n<h2>To repeat this</h2>",
         "report.md": b"# Polynomial degree of INPUT.mat\n\n## To repeat this\n",
-        "results.json": json.dumps({"input": source, "discussion": ""}).encode(),
+        "results.json": json.dumps({"input": source, "files": files}).encode(),
         **dict.fromkeys(pictures, b"\x89PNG tEXtSoftware\0polyev"),
     }
     earlier = folder / "INPUT-report"
@@ -199,6 +202,45 @@ def test_names_stay_text_in_a_self_contained_page(folder, exercise, name):
     assert f">{html.escape(name)}</th>" in page
     assert not re.search("<script|<link|<b>|<em>|href=|url\\(", page)
     assert re.findall('src="(.{10})', page) == ["data:image"] * 5
+
+
+def test_an_edited_report_is_left_alone(run, folder):
+    run("report", MAT)
+    with open(folder / "INPUT-report/report.md", "a") as file:
+        file.write("My own conclusion")
+    done = run("report", MAT)
+    assert (done.exit_code, "has been edited" in done.stderr) == (1, True)
+
+
+def test_piped_data_are_known_by_their_checksum(run, folder):
+    for name in ("calibration.csv", "sensor.csv", "calibration.csv"):
+        run("report", "-", stdin=(DATA / name).read_bytes())
+    assert sorted(path.name for path in folder.iterdir()) == ["stdin-report", "stdin-report-2"]
+
+
+def test_each_criterion_has_its_own_winner_and_odds_are_not_in_nats(folder):
+    data = polyev.load(DATA / "calibration.csv")
+    text, rows = written(folder, data), polyev.loglik(data).degrees
+    for scores in ([row.aic for row in rows], [row.bic for row in rows]):
+        assert [score for score in scores if f"**{score:.2f}**" in text] == [min(scores)]
+    odds = polyev.fit(data).probabilities
+    stated = re.search("degree 2 is (.*?) times as probable", text)[1].replace(",", "")
+    assert float(stated) == pytest.approx(odds[2] / odds[rows[-1].degree], rel=0.005)
+    assert not re.search(r"\bnats?\b", text)
+
+
+def test_a_calibration_is_filed_whole(run, folder):
+    rows = "".join(f"<b>{k}|,{500 + k},2,2\n" for k in range(250))
+    (folder / "r.csv").write_text(f"vial,area,dilution,expected\n{rows}")
+    run("calibrate", DATA / "standards.csv", "r.csv", "--sample", "vial", "-o", "filed")
+    assert {path.name for path in folder.iterdir()} == {"r.csv", "filed"}
+    page, text = ((folder / f"filed/report.{kind}").read_text() for kind in ("html", "md"))
+    assert (page.count("&lt;b&gt;249|"), "<b>" in page) == (2, False)
+    for path in (DATA / "standards.csv", folder / "r.csv"):
+        assert hashlib.sha256(path.read_bytes()).hexdigest() in page
+    command = shlex.split(re.search("^polyev (calibrate .*)", text, re.M)[1])
+    again, filed = run(*command, "--json").stdout, (folder / "filed/results.json").read_text()
+    assert json.loads(again).items() <= json.loads(filed).items()
 
 
 def test_somebody_elses_report_is_left_alone(run, folder):

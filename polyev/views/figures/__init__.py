@@ -5,14 +5,16 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from polyev.fitted import Fit
 from polyev.results.base import Result
 from polyev.results.calibration import Calibration
 from polyev.results.evidence import Evidence
 from polyev.results.loglik import Loglik
 from polyev.results.predictive import Predictive
 from polyev.views.figures.calibration import calibration_figure
+from polyev.views.figures.drawing.layout import ALONE, places, with_legend
 from polyev.views.figures.drawing.style import styled
-from polyev.views.figures.evidence import evidence_figure
+from polyev.views.figures.evidence import draw_fit, evidence_figure
 from polyev.views.figures.loglik import loglik_figure
 from polyev.views.figures.predictive import predictive_figure
 
@@ -24,9 +26,13 @@ _METADATA: dict[str, dict[str, str | None]] = {
 }
 
 
-def figure(result: Result) -> Figure:
-    """The figure that the result's command saves."""
+def figure(result: Result | Fit) -> Figure:
+    """The figure that the result's command saves, or a fit's curve over its residuals."""
     with styled():
+        if isinstance(result, Fit):
+            (place,) = places([ALONE], 6.2)
+            draw_fit(place, result, result.stray_rows)
+            return with_legend(place.figure)
         if isinstance(result, Loglik):
             return loglik_figure(result)
         if isinstance(result, Evidence):
@@ -35,7 +41,7 @@ def figure(result: Result) -> Figure:
             return predictive_figure(result)
         if isinstance(result, Calibration):
             return calibration_figure(result)
-    raise TypeError("a report has several figures: pass its loglik, evidence or predictive.")
+    raise TypeError("pass a fit or a result; of a report, its loglik, evidence or predictive.")
 
 
 def render(drawn: Figure, kind: str) -> bytes:

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from polyev.results.calibration import Calibration
 from polyev.views.figures.curve import (
-    Band,
+    curve_title,
     draw_band,
     draw_data,
     frame,
@@ -13,7 +13,7 @@ from polyev.views.figures.curve import (
     shade_extrapolation,
     stray_rows,
 )
-from polyev.views.figures.drawing.layout import Panel, Place, add_legend, columns
+from polyev.views.figures.drawing.layout import Panel, Place, places, with_legend
 from polyev.views.figures.drawing.points import (
     NAMED,
     draw_points,
@@ -38,14 +38,11 @@ def calibration_figure(result: Calibration) -> Figure:
     limits = {kind: x for kind, x in vars(result.limits).items() if x is not None}
     x = x_ruler(fit, np.append(unknowns.x, list(limits.values())))
     curve = fit.predict(grid_over(x), result.level)
-    band = Band(curve.x, curve.mean, curve.lower, curve.upper, result.level)
-    title = f"Calibration curve of degree {fit.degree}"
-    if fit.degree is None:
-        title = f"Calibration curve, averaged over degree (the best is {fit.best_degree})"
-    (place,) = columns([6.6], 5.7)
-    upper, lower = place.split(1.4, gap=0.5)
-    panel = Panel(upper, x, frame(fit, x, band, strays), title, x_labels=False)
-    draw_band(panel, band)
+    (place,) = places([8.0], 7.2)
+    upper, lower = place.split(0.27)
+    title = curve_title(fit, "Calibration curve")
+    panel = Panel(upper, x, frame(fit, x, curve, strays), title, x_labels=False)
+    draw_band(panel, curve, result.level)
     shade_extrapolation(panel, fit)
     for kind, limit in limits.items():
         legend = f"{kind} limit {significant(limit, 3)}"
@@ -57,8 +54,7 @@ def calibration_figure(result: Calibration) -> Figure:
         _draw_recoveries(lower, result, x)
     else:
         draw_residuals(lower, fit, x, strays)
-    add_legend(place.figure)
-    return place.figure
+    return with_legend(place.figure)
 
 
 def _mark_unknowns(panel: Panel, result: Calibration) -> None:

@@ -6,18 +6,19 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.figure import Figure
 
-from polyev.base.arrays import Flags, Floats
+from polyev.base.arrays import Flags, Floats, Integers
+from polyev.fitted import Fit
 from polyev.results.evidence import Evidence
-from polyev.views.figures.curve import printed_curve, stray_rows
-from polyev.views.figures.drawing.layout import BESIDE, Panel, Place, add_legend, columns
+from polyev.views.figures.curve import draw_curve, stray_rows
+from polyev.views.figures.drawing.layout import BESIDE, Panel, Place, places, with_legend
 from polyev.views.figures.drawing.rulers import Ruler, degree_ruler
 from polyev.views.figures.drawing.style import BLUE, ORANGE, PALE_BLUE
-from polyev.views.figures.drawing.ticks import power_of_ten
 from polyev.views.figures.residuals import draw_residuals
 from polyev.views.formats import chance
 from polyev.views.sentences import fits_poorly
 
-LOWER_HEIGHT = 1.4
+LOWER = 0.33
+_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 class _Odds(NamedTuple):
@@ -30,14 +31,17 @@ class _Odds(NamedTuple):
 
 def evidence_figure(result: Evidence) -> Figure:
     """The evidence on the left, and on the right the data, the curve and the residuals."""
-    widths = [BESIDE, BESIDE] if result.model.absolute else [3.3, 5.3]
-    left, right = columns(widths, 5.0)
+    widths = [BESIDE, BESIDE] if result.model.absolute else [4.4, 6.4]
+    left, right = places(widths, 6.2)
     draw_evidence(left, result, with_logs=result.model.absolute)
-    upper, lower = right.split(LOWER_HEIGHT)
-    panel = printed_curve(upper, result)
-    draw_residuals(lower, result.shown, panel.x, stray_rows(result))
-    add_legend(left.figure)
-    return left.figure
+    draw_fit(right, result.shown, stray_rows(result))
+    return with_legend(left.figure)
+
+
+def draw_fit(place: Place, fit: Fit, strays: Integers) -> None:
+    """The data and the curve, over the residuals."""
+    upper, lower = place.split(LOWER)
+    draw_residuals(lower, fit, draw_curve(upper, fit, strays).x, strays)
 
 
 def draw_evidence(place: Place, result: Evidence, with_logs: bool) -> None:
@@ -51,7 +55,7 @@ def draw_evidence(place: Place, result: Evidence, with_logs: bool) -> None:
     if not with_logs:
         _draw_bars(place, result, odds)
         return
-    upper, lower = place.split(LOWER_HEIGHT)
+    upper, lower = place.split(LOWER)
     _draw_bars(upper, result, odds)
     _draw_logs(lower, result, odds)
 
@@ -65,7 +69,7 @@ def _best_bar(result: Evidence) -> tuple[float, str]:
     if abs(log10) >= 1e9:
         return 1.0, "evidence / highest evidence"
     # The power of ten goes in the name, so that nothing underflows.
-    return 10 ** (log10 % 1), f"evidence (× {power_of_ten(math.floor(log10))})"
+    return 10 ** (log10 % 1), f"evidence (× 10{str(math.floor(log10)).translate(_SUPERSCRIPT)})"
 
 
 def _draw_bars(place: Place, result: Evidence, odds: _Odds) -> None:
@@ -97,9 +101,9 @@ def _draw_bars(place: Place, result: Evidence, odds: _Odds) -> None:
 def _draw_logs(place: Place, result: Evidence, odds: _Odds) -> None:
     degrees = np.array(result.fitted.degrees)
     converged, sampled = np.maximum(odds.converged, -1e250), np.maximum(odds.sampled, -1e250)
-    y = Ruler("nats", log=True, linear_width=1.0).spanning([*converged, *sampled, -1.0])
-    title = "Log evidence below the best (compressed)"
-    axes = Panel(place, degree_ruler(result.fitted.degrees), y.padded(0.12, 0.12), title).axes
+    y = Ruler("nats", log=True, linear_width=2.0).spanning([*converged, *sampled, -10.0])
+    y, title = y.padded(0.12, 0.12), "Log evidence below the best (compressed)"
+    axes = Panel(place, degree_ruler(result.fitted.degrees), y, title).axes
     axes.plot(degrees, converged, "o-", color=BLUE, markersize=5)
     if result.n_draws:
         failed = odds.collapsed

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from polyev.results.loglik import DegreeFit, Loglik
 from polyev.views.figures.curve import draw_data, grid_over, stray_rows
-from polyev.views.figures.drawing.layout import BESIDE, Panel, Place, add_legend, columns
+from polyev.views.figures.drawing.layout import BESIDE, Panel, Place, places, with_legend
 from polyev.views.figures.drawing.rulers import Ruler, degree_ruler, x_ruler, y_ruler
 from polyev.views.figures.drawing.style import BLUE, GREEN, GREY, ORANGE, PALE_BLUE, PINK, RED
 from polyev.views.formats import fixed
@@ -24,11 +24,10 @@ IN_LEGEND = 14
 
 def loglik_figure(result: Loglik) -> Figure:
     """The log-likelihoods on the left, and the curves that they score on the right."""
-    left, right = columns([BESIDE, BESIDE], 4.6)
+    left, right = places([BESIDE, BESIDE], 5.8)
     draw_loglik(left, result)
     _draw_curves(right, result)
-    add_legend(left.figure)
-    return left.figure
+    return with_legend(left.figure)
 
 
 def draw_loglik(place: Place, result: Loglik) -> None:
@@ -40,7 +39,7 @@ def draw_loglik(place: Place, result: Loglik) -> None:
     if len(top) <= 2 or len({row.log_likelihood for row in top}) == 1:
         _draw_line(place, result, result.degrees, title)
         return
-    upper, lower = place.split(1.6)
+    upper, lower = place.split(0.45)
     _draw_line(upper, result, result.degrees, title)
     _draw_line(lower, result, top, "Close-up of the best fits")
 
@@ -57,7 +56,7 @@ def _draw_line(place: Place, result: Loglik, rows: Sequence[DegreeFit], title: s
     degrees, values = [row.degree for row in rows], [row.log_likelihood for row in rows]
     best, colours = result.best, _colours(result)
     x = degree_ruler(result.fitted.degrees)
-    y = Ruler("log-likelihood").spanning(values).padded(0.1, 0.55 / place.height)
+    y = Ruler("log-likelihood").spanning(values).padded(0.1, 0.3)
     axes = Panel(place, x, y, title).axes
     axes.plot(degrees, values, color=GREY, linewidth=1.2)
     axes.scatter(degrees, values, 45, [colours[degree] for degree in degrees], zorder=3)

@@ -9,7 +9,7 @@ from polyev.base.arrays import Floats
 from polyev.base.errors import plural
 from polyev.results.predictive import Points, Predictive
 from polyev.views.figures.curve import (
-    Band,
+    curve_title,
     draw_band,
     draw_data,
     frame,
@@ -17,7 +17,7 @@ from polyev.views.figures.curve import (
     shade_extrapolation,
     stray_rows,
 )
-from polyev.views.figures.drawing.layout import ALONE, Panel, add_legend, columns
+from polyev.views.figures.drawing.layout import ALONE, Panel, places, with_legend
 from polyev.views.figures.drawing.points import NAMED, mark_points, name_points
 from polyev.views.figures.drawing.rulers import Y_REACH, Ruler, lowest_dilution, x_ruler
 from polyev.views.figures.drawing.style import BLUE, GREEN, ORANGE
@@ -53,13 +53,10 @@ def _one_panel(result: Predictive) -> Figure:
     fit, strays, level = result.fitted, stray_rows(result), result.query.level
     x = x_ruler(fit, _wanted_x(result))
     curve = fit.predict(grid_over(x), level)
-    band = Band(curve.x, curve.mean, curve.lower, curve.upper, level)
-    title = f"Prediction of degree {result.degree}"
-    if result.degree is None:
-        title = f"Prediction, averaged over degree (the best is {fit.best_degree})"
-    (place,) = columns([ALONE], 3.6)
-    panel = Panel(place, x, frame(fit, x, band, strays, _wanted_y(result)), title)
-    draw_band(panel, band)
+    (place,) = places([ALONE], 5.0)
+    y = frame(fit, x, curve, strays, _wanted_y(result))
+    panel = Panel(place, x, y, curve_title(fit, "Prediction"))
+    draw_band(panel, curve, level)
     lower, upper = panel.y.clipped([curve.curve_lower, curve.curve_upper])
     legend = f"{percent(level)} for the curve"
     panel.axes.fill_between(curve.x, lower, upper, color=BLUE, alpha=0.35, lw=0, label=legend)
@@ -67,25 +64,23 @@ def _one_panel(result: Predictive) -> Figure:
     draw_data(panel, fit, strays)
     _mark_predictions(panel, result)
     _mark_solutions(panel, result)
-    add_legend(place.figure)
-    return place.figure
+    return with_legend(place.figure)
 
 
 def _four_panels(result: Predictive) -> Figure:
     fit, strays, level = result.fitted, stray_rows(result), result.query.level
     x, curve = _curves_across(result)
-    band = Band(curve.x, curve.mean, curve.lower, curve.upper, level)
     wanted = [_wanted_y(result), curve.plugin_mean, curve.mean - curve.sd, curve.mean + curve.sd]
     reach = GRID_REACH if result.query.grid else Y_REACH
-    y = frame(fit, x, band, strays, np.concatenate(wanted), reach)
-    left, right = (place.split(2.7, gap=0.5) for place in columns([3.6, 3.6], 5.9, gap=0.45))
+    y = frame(fit, x, curve, strays, np.concatenate(wanted), reach)
+    grid = places([4.5, 4.5], 7.3, rows=2)
     degree = f"degree {result.plugin_degree}"
     averaged = "averaged" if result.degree is None else degree
     drawn = f"{plural(len(curve.draws), 'curve')} from the posterior"
-    plugin = Panel(left[0], x, y, f"Plug-in, {degree}", x_labels=False)
-    posterior = Panel(right[0], x, y, f"Posterior predictive, {averaged}", False, False)
-    one = Panel(left[1], x, y, "The plug-in's one curve")
-    many = Panel(right[1], x, y, drawn, y_labels=False)
+    plugin = Panel(grid[0], x, y, f"Plug-in, {degree}", x_labels=False)
+    posterior = Panel(grid[1], x, y, f"Posterior predictive, {averaged}", False, False)
+    one = Panel(grid[2], x, y, "The plug-in's one curve")
+    many = Panel(grid[3], x, y, drawn, y_labels=False)
 
     legend = "plug-in ± residual sd"
     if np.isnan(curve.plugin_sd).all():
@@ -103,8 +98,7 @@ def _four_panels(result: Predictive) -> Figure:
         draw_data(panel, fit, strays, named=panel is plugin)
     _mark_predictions(posterior, result)
     _mark_solutions(posterior, result)
-    add_legend(plugin.place.figure)
-    return plugin.place.figure
+    return with_legend(grid[0].figure)
 
 
 def _curves_across(result: Predictive) -> tuple[Ruler, Points]:

@@ -2,33 +2,37 @@
 
 from matplotlib.figure import Figure
 
+from polyev.results.calibration import Calibration
 from polyev.results.report import Report
-from polyev.views.figures.curve import printed_curve
-from polyev.views.figures.drawing.layout import ALONE, add_legend, columns
+from polyev.views.figures.calibration import calibration_figure
+from polyev.views.figures.curve import draw_curve, stray_rows
+from polyev.views.figures.drawing.layout import ALONE, places, with_legend
+from polyev.views.figures.drawing.rulers import x_ruler
 from polyev.views.figures.drawing.style import styled
 from polyev.views.figures.evidence import draw_evidence
 from polyev.views.figures.loglik import draw_loglik
 from polyev.views.figures.predictive import predictive_figure
-from polyev.views.figures.residuals import draw_whitened
+from polyev.views.figures.residuals import draw_residuals
 
 
-def report_figures(report: Report) -> dict[str, Figure]:
+@styled()
+def report_figures(report: Report | Calibration) -> dict[str, Figure]:
     """Each figure, by the name of its file."""
-    with styled():
-        (curve,) = columns([ALONE], 2.8)
-        printed_curve(curve, report.evidence)
-        (loglik,) = columns([ALONE], 4.4)
-        draw_loglik(loglik, report.loglik)
-        (evidence,) = columns([ALONE], 4.6)
-        draw_evidence(evidence, report.evidence, with_logs=True)
-        (residuals,) = columns([ALONE], 2.4)
-        draw_whitened(residuals, report.evidence)
-        for place in (curve, evidence, residuals):
-            add_legend(place.figure)
-        return {
-            "curve.png": curve.figure,
-            "loglik.png": loglik.figure,
-            "evidence.png": evidence.figure,
-            "predictive.png": predictive_figure(report.predictive),
-            "residuals.png": residuals.figure,
-        }
+    fit = report.evidence.shown if isinstance(report, Report) else report.fitted
+    strays = stray_rows(report.evidence if isinstance(report, Report) else report)
+    (residuals,) = places([ALONE], 3.2)
+    draw_residuals(residuals, fit, x_ruler(fit), strays)
+    figures = {"residuals.png": with_legend(residuals.figure)}
+    if isinstance(report, Calibration):
+        return figures | {"curve.png": calibration_figure(report)}
+    heights = 4.0, 5.4, 5.8 if report.model.absolute else 3.4
+    curve, loglik, evidence = (places([ALONE], height)[0] for height in heights)
+    draw_curve(curve, fit, strays)
+    draw_loglik(loglik, report.loglik)
+    draw_evidence(evidence, report.evidence, with_logs=report.model.absolute)
+    return figures | {
+        "curve.png": with_legend(curve.figure),
+        "loglik.png": loglik.figure,
+        "evidence.png": with_legend(evidence.figure),
+        "predictive.png": predictive_figure(report.predictive),
+    }

@@ -1,13 +1,18 @@
 """What the report says, as blocks of plain text. It is written once, for Markdown and HTML."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from polyev import __version__
 from polyev.base.errors import plural
+from polyev.fitted import Fit
+from polyev.results.base import Result
+from polyev.results.calibration import Calibration
+from polyev.results.equation import Equation
 from polyev.results.evidence import Evidence
 from polyev.results.report import Report
+from polyev.results.residuals import summarise_residuals
 from polyev.views import sentences
 from polyev.views.equations import equation_lines
 from polyev.views.formats import chance, significant
@@ -49,13 +54,51 @@ class Picture:
 Block = str | Verdict | Heading | Bullets | Verbatim | Picture | Table
 
 
-def title(report: Report) -> str:
+def title(result: Report | Calibration) -> str:
     """The report's title."""
-    return f"Polynomial degree of {PurePath(sentences.input_name(report.data)).name}"
+    subject = "Polynomial degree of" if isinstance(result, Report) else "Calibration with"
+    name, series = PurePath(sentences.input_name(result.data)).name, result.data.source.series
+    return f"{subject} {name}" if series is None else f"{subject} {name}, {series}"
 
 
-def blocks(report: Report, command: str | None) -> Iterator[Block]:
-    """The whole report, from the verdict down."""
+def blocks(
+    result: Report | Calibration, command: str | None, checksums: Mapping[str, str]
+) -> Iterator[Block]:
+    """The whole report, from its title to what it takes to repeat it."""
+    yield Heading(title(result), 1)
+    yield from _analysis(result) if isinstance(result, Report) else _calibration(result)
+    yield Heading("To repeat this")
+    facts = [f"polyev {__version__}, seed {result.model.seed}"]
+    facts += [f"SHA-256 of {path}: {digest}" for path, digest in checksums.items()]
+    yield Verbatim([command, "", *facts] if command else facts)
+
+
+def _calibration(result: Calibration) -> Iterator[Block]:
+    fit = result.fitted
+    yield Bullets([*sentences.settings_lines(result), f"Curve: {sentences.degree_used(fit)}"])
+    yield Verbatim(equation_lines(result.fit, fit))
+    yield from sentences.residual_lines(result.residuals, fit)
+    yield Picture("curve.png", "The standards, the curve, the limits and the unknowns")
+    yield from _warnings(result)
+    yield Heading("Limits")
+    yield Verdict(sentences.limits_line(result))
+    if result.limits.decision is not None:
+        yield (
+            "These are for one reading. A result under the decision limit for its number of "
+            "readings cannot be told from a blank, and is flagged as below detection. A true "
+            "amount at the detection limit is seldom missed. From the quantification limit up, an "
+            "interval reaches no further than a third of its value."
+        )
+    if tables := points.unknowns_tables(result, whole=True):
+        yield Heading("Unknowns")
+        yield from tables
+    yield Heading("Standards")
+    yield points.standards_table(result, whole=True)
+    yield Picture("residuals.png", "Residuals against x")
+    yield from _coefficients(result.fit, fit)
+
+
+def _analysis(report: Report) -> Iterator[Block]:
     yield from _opening(report)
     yield Heading("Why this degree")
     yield reasons(report)
@@ -64,22 +107,15 @@ def blocks(report: Report, command: str | None) -> Iterator[Block]:
     yield Bullets([line for line in sentences.settings_lines(report) if line != noise])
     yield from _scores(report)
     yield from _kinds_of_noise(report)
-    yield from _coefficients(report)
+    yield from _coefficients(report.evidence.fit, report.evidence.shown)
     yield from _predictions(report)
     yield from _checks(report.evidence)
     yield from _sensitivity(report)
-
-    yield Heading("To repeat this")
-    checksums = report.data.source.checksums
-    facts = [f"polyev {__version__}, seed {report.model.seed}"]
-    facts += [f"SHA-256 of {path}: {digest}" for path, digest in checksums.items()]
-    yield Verbatim([command, "", *facts] if command else facts)
 
 
 def _opening(report: Report) -> Iterator[Block]:
     """What a reader needs on the first screen, and then any warnings."""
     evidence = report.evidence
-    yield Heading(title(report), 1)
     yield Verdict(sentences.evidence_verdict(evidence))
     # Where a stated level was simply taken, the last line of the settings gives it.
     yield sentences.noise_line(report) or sentences.settings_lines(report)[-1]
@@ -87,23 +123,31 @@ def _opening(report: Report) -> Iterator[Block]:
         yield f"As asked, the curve, predictions and checks are of degree {evidence.fit.degree}."
     yield Verbatim(equation_lines(evidence.fit, evidence.shown))
     yield Picture("curve.png", f"The data and the curve of degree {evidence.fit.degree}")
-    if report.warnings:
+    yield from _warnings(report)
+
+
+def _warnings(result: Result) -> Iterator[Block]:
+    if result.warnings:
         yield Heading("Warnings")
-        yield Bullets([notice.message for notice in report.warnings])
+        yield Bullets([notice.message for notice in result.warnings])
 
 
 def _scores(report: Report) -> Iterator[Block]:
     yield Heading("Fit: the log-likelihood")
     yield f"{trend(report.loglik)} {sentences.loglik_verdict(report.loglik)}"
     yield Picture("loglik.png", "Log-likelihood against degree")
-    yield from _narrow(degrees.loglik_table(report.loglik))
+    scores = degrees.loglik_table(report.loglik)
+    yield from _narrow(replace(scores, note=f"{scores.note} Each criterion's winner is in bold."))
     yield Heading("Support: the evidence")
     yield (
         "A degree's evidence is the probability of the data under it, and its probability is its "
-        "share of all the evidence. Logs are natural, and a difference of 1 in them is a nat."
+        "share of all the evidence. Logs are natural."
     )
     if report.model.absolute:
-        yield "B, in the verdict, is the ratio of the runner-up's evidence to the winner's."
+        yield (
+            "A difference of 1 in the logs is a nat. B, in the verdict, is the ratio of the "
+            "runner-up's evidence to the winner's."
+        )
     yield Picture("evidence.png", "Evidence against degree")
     yield from _narrow(degrees.evidence_table(report.evidence))
 
@@ -124,18 +168,15 @@ def _kinds_of_noise(report: Report) -> Iterator[Block]:
     yield Table(["kind", "probability", "in the most probable noise"], rows, words=(0,))
 
 
-def _coefficients(report: Report) -> Iterator[Block]:
-    equation, shown = report.evidence.fit, report.evidence.shown
+def _coefficients(equation: Equation, shown: Fit) -> Iterator[Block]:
     yield Heading(f"The curve of degree {equation.degree}")
     yield degrees.equation_table(equation, shown)
     kind = "least-squares coefficients and their standard errors"
-    if report.model.absolute:
-        kind = f"posterior means and standard deviations under the {report.model.prior} prior"
+    if shown.model.absolute:
+        kind = f"posterior means and standard deviations under the {shown.model.prior} prior"
     elif shown.noise.kinds:
         kind = f"generalised {kind}, under the most probable noise"
     yield f"These are {kind}. They are correlated, so keep every digit to reproduce the curve."
-    if shown.noise.description != report.noise.description:
-        yield f"Under degree {equation.degree} the noise looks different. {shown.noise.description}"
 
 
 def _predictions(report: Report) -> Iterator[Block]:
@@ -161,7 +202,8 @@ def _checks(evidence: Evidence) -> Iterator[Block]:
         "like plain noise."
     )
     yield Bullets(list(_findings(evidence)))
-    yield Picture("residuals.png", "Whitened residuals against x")
+    yield from sentences.residual_lines(summarise_residuals(evidence.shown), evidence.shown)
+    yield Picture("residuals.png", "Residuals against x")
 
 
 def _findings(evidence: Evidence) -> Iterator[str]:
@@ -188,7 +230,7 @@ def _findings(evidence: Evidence) -> Iterator[str]:
             f"Durbin-Watson is {check.durbin_watson:.2f}; noise alone gives one so low with "
             f"probability {chance(check.structure_tail)}, and the test asks for under 0.001."
         )
-    if len(strays := shown.weights.stray_rows):
+    if len(strays := shown.stray_rows):
         yield f"Strays, which count for little: {source.places(strays)}."
     for name, rows in (("Outlying", check.outliers), ("Dominating", check.dominating)):
         places = source.places(regression.dataset_rows(rows)) if len(rows) else "none found"

@@ -6,7 +6,7 @@ from polyev.base.errors import listing, plural
 from polyev.checks.sensitivity import FACTOR
 from polyev.results.loglik import Loglik
 from polyev.results.report import Report
-from polyev.views.formats import significant
+from polyev.views.formats import from_log, significant
 from polyev.views.sentences import (
     degrees_named,
     evidence_verdict,
@@ -100,10 +100,16 @@ def _fit_against_evidence(report: Report) -> str:
         return "Here the best fit is also the degree with the highest evidence."
     own = next(row for row in report.loglik.degrees if row.degree == winner)
     loser = next(row for row in report.evidence.degrees if row.degree == fittest.degree)
-    text = (
-        f"Degree {fittest.degree} fits best, {_nats(fittest.log_likelihood - own.log_likelihood)} "
-        f"above degree {winner}, yet its evidence is {_nats(-loser.log_bayes_factor)} lower. "
-    )
+    gain, loss = fittest.log_likelihood - own.log_likelihood, -loser.log_bayes_factor
+    text = f"Degree {fittest.degree} fits best, "
+    if report.model.absolute:
+        text += (
+            f"{significant(gain, 3)} nats above degree {winner}, "
+            f"yet its evidence is {significant(loss, 3)} nats lower. "
+        )
+    else:
+        odds = f"{float(from_log(loss)):,g}" if loss < 13 else from_log(loss)
+        text += f"yet degree {winner} is {odds} times as probable. "
     if report.loglik.supplied and not report.model.prior_class.centred:
         return f"{text}Under this prior the evidence takes no account of the supplied coefficients."
     text += "The evidence is the likelihood averaged over all the curves that the prior allows, "
@@ -121,10 +127,6 @@ def _role_of_noise(report: Report) -> str:
         "The likelihoods are all under the most probable noise. The evidence also allows for "
         "doubt about the noise, and asks more of a high degree, which could be imitating it."
     )
-
-
-def _nats(amount: float) -> str:
-    return f"{significant(amount, 3)} nats"
 
 
 def _robustness(report: Report) -> str:

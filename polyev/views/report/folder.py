@@ -1,38 +1,59 @@
 """Writes a report's files into a folder, and leaves everything else there alone."""
 
+import hashlib
 import itertools
 import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from polyev.base.errors import PolyevError
 from polyev.base.progress import track
 from polyev.data.dataset import Dataset
 from polyev.readers.opening import STDIN
+from polyev.results.calibration import Calibration
 from polyev.results.report import Report
 from polyev.views.inputs import input_json
-from polyev.views.json_output import json_line
+from polyev.views.json_output import json_line, path_json
 from polyev.views.saving import check_targets, save
 
-PICTURES = ("curve.png", "loglik.png", "evidence.png", "predictive.png", "residuals.png")
-# Each file, and something that it holds if polyev wrote it.
-SIGNATURES = {
-    "report.html": b"<h2>To repeat this</h2>",
-    "report.md": b"## To repeat this",
-    "results.json": b'"discussion":',
-    **dict.fromkeys(PICTURES, b"Software\0polyev"),
+RESULTS = "results.json"
+PICTURES = {
+    "report": ("curve.png", "loglik.png", "evidence.png", "predictive.png", "residuals.png"),
+    "calibrate": ("curve.png", "residuals.png"),
 }
 
 
-def check_folder(folder: Path, inputs: Iterable[str | None]) -> None:
+def _paths(folder: Path, command: str) -> list[Path]:
+    return [folder / name for name in ("report.html", "report.md", RESULTS, *PICTURES[command])]
+
+
+def _earlier(folder: Path) -> dict[str, Any]:
+    """The results of the report that is in a folder, or nothing."""
+    try:
+        results = json.loads((folder / RESULTS).read_bytes())
+        return results if results["input"].keys() and results["files"][0].strip() else {}
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return {}
+
+
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def check_folder(folder: Path, command: str, inputs: Iterable[str | None]) -> None:
     """Refuse a folder that cannot be written, or where the report would replace others' work."""
-    check_targets([folder / name for name in SIGNATURES], inputs)
-    for name, signature in SIGNATURES.items():
-        path = folder / name
-        if path.exists() and path.stat().st_size and signature not in path.read_bytes():
+    paths, earlier = _paths(folder, command), _earlier(folder)
+    check_targets(paths, inputs)
+    ours, sums = {Path(file).name for file in earlier.get("files", [])}, earlier.get("written", {})
+    for path in paths:
+        content = path.read_bytes() if path.exists() else b""
+        edited = path.name in sums and sums[path.name] != _sha256(content)
+        if content and (edited or path.name not in ours):
+            cause = "has been edited since" if edited else "is not from"
             raise PolyevError(
-                f"{path} is not from an earlier report, and would be overwritten. "
+                f"{path} {cause} an earlier report, and would be overwritten. "
                 "Move it, or choose another folder with -o."
             )
 
@@ -44,28 +65,27 @@ def free_folder(usual: Path, data: Dataset) -> Path:
 
 
 def _is_free_for(folder: Path, data: Dataset) -> bool:
-    try:
-        theirs = json.loads((folder / "results.json").read_bytes())["input"]
-        text = (folder / "report.md").read_bytes()
-    except (OSError, ValueError, LookupError, TypeError):
+    if not (earlier := _earlier(folder)):
         return True  # no report is there, and `check_folder` guards whatever else is
-    ours, path = input_json(data), data.source.path or ""
+    ours, theirs, path = input_json(data), earlier["input"], data.source.path or ""
     if path == STDIN:
-        same_file = data.source.checksums[path].encode() in text
+        piped = {"path": path, "sha256": data.source.checksums[path]}
+        same_file = piped in earlier.get("checksums", [])
     else:
         same_file = os.path.realpath(path) == os.path.realpath(str(theirs.get("path")))
     keys = "x", "y", "sheet", "group", "where"
-    return same_file and all((theirs.get(key) or None) == (ours[key] or None) for key in keys)
+    same_columns = all((theirs.get(key) or None) == (ours[key] or None) for key in keys)
+    return same_file and same_columns and earlier.get("command") != "calibrate"
 
 
 def write_report(
-    report: Report, folder: str | os.PathLike[str], command: str | None = None
+    report: Report | Calibration, folder: str | os.PathLike[str], command: str | None = None
 ) -> list[Path]:
     """Write report.html, report.md, results.json and the figures.
 
     Parameters
     ----------
-    report : Report
+    report : Report or Calibration
     folder : path
         It is made if need be. Files in it that polyev did not write are never replaced.
     command : str, optional
@@ -87,16 +107,26 @@ def write_report(
     from polyev.views.report.markup import to_html, to_markdown
 
     folder, source = Path(folder), report.data.source
-    check_folder(folder, [source.path, *source.checksums])
-    paths = [folder / name for name in SIGNATURES]
-    figures = report_figures(report)
-    names = track(PICTURES, len(PICTURES), "Drawing figures")
+    kind, checksums = "report", dict(source.checksums)
+    if isinstance(report, Calibration):
+        kind = "calibrate"
+        checksums |= report.readings.checksums if report.readings else {}
+    check_folder(folder, kind, [source.path, *checksums])
+    paths, figures = _paths(folder, kind), report_figures(report)
+    names = track(figures, len(figures), "Drawing figures")
     pictures = {name: render(figures[name], "png") for name in names}
-    content = list(blocks(report, command))
+    content = list(blocks(report, command, checksums))
     contents = pictures | {
         "report.html": to_html(content, title(report), pictures).encode(),
         "report.md": to_markdown(content).encode(),
-        "results.json": json_line(report, [str(path) for path in paths]),
     }
+    filed = {
+        "files": [path_json(str(path)) for path in paths],
+        "checksums": [
+            {"path": path_json(path), "sha256": each} for path, each in checksums.items()
+        ],
+        "written": {name: _sha256(content) for name, content in contents.items()},
+    }
+    contents[RESULTS] = json_line(report, filed)
     save({path: contents[path.name] for path in paths})
     return paths

@@ -1,10 +1,17 @@
 """The blocks of a report as Markdown, and as one self-contained page."""
 
 import base64
+import html
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from polyev.fitted import Fit
+from polyev.results.base import Result
+from polyev.results.equation import equation_of
+from polyev.results.residuals import summarise_residuals
+from polyev.views import sentences
+from polyev.views.equations import equation_lines
 from polyev.views.formats import printable
 from polyev.views.report.content import Block, Bullets, Heading, Picture, Verbatim, Verdict
 from polyev.views.tables import Table
@@ -53,9 +60,24 @@ def _table(table: Table) -> str:
 
     rows = [[cell(text, False) for text in table.headers]]
     rows.append([":--" if k in table.words else "--:" for k in range(len(table.headers))])
-    rows += [[cell(text, k == table.best) for text in row] for k, row in enumerate(table.rows)]
+    rows += [
+        [cell(text, table.stands_out(number, k)) for k, text in enumerate(row)]
+        for number, row in enumerate(table.rows)
+    ]
     lines = [f"| {' | '.join(row)} |" for row in rows]
     return "\n".join([*lines, "", escape(table.note)] if table.note else lines)
+
+
+def fit_as_html(fit: Fit) -> str:
+    """A few lines for a notebook. The class keeps MathJax away from a user's dollar signs."""
+    settings = [*sentences.settings_lines(Result(fit, ())), f"Curve: {sentences.degree_used(fit)}"]
+    residuals = sentences.residual_lines(summarise_residuals(fit), fit)
+    parts = ("p", settings), ("pre", equation_lines(equation_of(fit), fit)), ("p", residuals)
+    body = "".join(
+        f"<{tag}>{'<br>'.join(html.escape(printable(line)) for line in lines)}</{tag}>"
+        for tag, lines in parts
+    )
+    return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
 
 
 def to_html(blocks: Iterable[Block], title: str, pictures: Mapping[str, bytes]) -> str:

@@ -1,14 +1,15 @@
 """Results as tables of text, which the terminal and the report both draw."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
 class Table:
     """Plain text in rows. The columns in `words` are set left, and row `best` stands out.
 
+    Where each column has a best row of its own, `winners` gives them by header instead.
     The columns in `spare` may be left out, in that sequence, where there is no room.
     """
 
@@ -18,6 +19,11 @@ class Table:
     best: int | None = None
     words: tuple[int, ...] = ()
     spare: tuple[int, ...] = ()
+    winners: Mapping[str, int] = field(default_factory=dict)
+
+    def stands_out(self, row: int, column: int) -> bool:
+        """Whether a cell is to be set in bold."""
+        return row == self.winners.get(self.headers[column], self.best)
 
 
 def short(name: str) -> str:

@@ -39,7 +39,12 @@ def loglik_table(result: Loglik) -> Table:
     if not result.supplied:
         headers.append("LOO error")
         note = "* highest likelihood. LOO error: mean squared leave-one-out error."
-    return Table(headers, rows, note, result.degrees.index(result.best), spare=(4,))
+    winners = {"log-likelihood": result.degrees.index(result.best)}
+    for header, name in (("AIC", "aic"), ("BIC", "bic"), ("LOO error", "loo_mse")):
+        scores = np.array([getattr(row, name) for row in result.degrees], np.float64)
+        if not np.isnan(scores).all():
+            winners[header] = int(np.nanargmin(scores))
+    return Table(headers, rows, note, spare=(4,), winners=winners)
 
 
 def coefficient_table(result: Loglik) -> Table:

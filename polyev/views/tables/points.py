@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from polyev.base.arrays import Floats, Integers
+from polyev.data.dataset import Source
 from polyev.results.calibration import Calibration
 from polyev.results.predictive import Predictive
 from polyev.views.formats import significant, to_within, x_text
@@ -62,8 +63,8 @@ def _shown_points(result: Predictive) -> tuple[Integers, str]:
     return np.linspace(0, count - 1, rows).round().astype(np.int64), note
 
 
-def _first_rows(count: int, what: str) -> tuple[Integers, str]:
-    if count <= MOST_ROWS:
+def _first_rows(count: int, what: str, whole: bool = False) -> tuple[Integers, str]:
+    if whole or count <= MOST_ROWS:
         return np.arange(count), ""
     note = f"The first {MOST_ROWS} of {count:,} {what} are shown; --csv or --json gives all."
     return np.arange(MOST_ROWS), note
@@ -92,10 +93,10 @@ def _cells(values: Floats, error: Floats, shown: Integers) -> list[str]:
     return [to_within(values[k], error[k]) for k in shown]
 
 
-def standards_table(result: Calibration) -> Table:
+def standards_table(result: Calibration, whole: bool = False) -> Table:
     """Each level of the standards, read back through the curve."""
     standards, source = result.standards, result.data.source
-    shown, cut = _first_rows(len(standards.x), "levels")
+    shown, cut = _first_rows(len(standards.x), "levels", whole)
     rows = [
         [
             x_text(standards.x[k], source),
@@ -104,31 +105,60 @@ def standards_table(result: Calibration) -> Table:
             x_text(standards.found[k], source)
             if source.dates
             else significant(standards.found[k], 5),
-            "-" if math.isnan(standards.recovery[k]) else f"{standards.recovery[k]:.1%}",
+            _percentage(standards.recovery[k]),
+            _percentage(standards.rsd[k]),
         ]
         for k in shown
     ]
-    return Table([short(source.x), "n", f"mean {short(source.y)}", "found", "recovery"], rows, cut)
+    headers = [short(source.x), "n", f"mean {short(source.y)}", "found", "recovery", "RSD"]
+    return Table(headers, rows, cut)
 
 
-def unknowns_table(result: Calibration) -> Table:
-    """Each unknown, with its interval and its flag."""
-    unknowns, source = result.unknowns, result.data.source
-    shown, cut = _first_rows(len(unknowns.x), "unknowns")
+def unknowns_tables(result: Calibration, whole: bool = False) -> list[Table]:
+    """Each unknown's x with its flag; and its result, if any is diluted or has an expected one."""
+    unknowns, readings, source = result.unknowns, result.readings, result.data.source
+    if readings is None or not len(unknowns.x):
+        return []
+    shown, cut = _first_rows(len(unknowns.x), "unknowns", whole)
     # Without --sample, the file's first other column is most likely to say which reading is which.
-    title, labels = "sample", result.readings.samples
-    if labels is None:
-        others = {k: v for k, v in result.readings.other_columns.items() if k != source.by}
+    title, labels = "sample", unknowns.sample.tolist()
+    if readings.samples is None:
+        others = {k: v for k, v in readings.other_columns.items() if k not in source.labels}
         title, labels = next(iter(others.items()), ("line", [str(n) for n in unknowns.line[shown]]))
-    else:
-        labels = unknowns.sample.tolist()
-    rows = []
+    measured, scaled = [], []
     for k in shown:
-        x, ends = unknowns.x[k], (unknowns.lower[k], unknowns.upper[k])
-        error = 10 * min([abs(end - x) for end in ends if math.isfinite(end - x)] or [math.nan])
-        cells = ["open" if math.isinf(v) else x_text(v, source, error) for v in (x, *ends)]
         flag = (unknowns.flag[k] or "").replace("_", " ")
-        rows.append([labels[k], str(unknowns.n[k]), significant(unknowns.y[k], 6), *cells, flag])
-    headers = [short(title), "n", short(source.y), short(source.x), "lower", "upper", "flag"]
+        reading = str(unknowns.n[k]), significant(unknowns.y[k], 6), _percentage(unknowns.rsd[k])
+        found = _with_ends(source, unknowns.x[k], unknowns.lower[k], unknowns.upper[k])
+        measured.append([labels[k], *reading, *found, flag])
+        found = _with_ends(
+            source, unknowns.result[k], unknowns.result_lower[k], unknowns.result_upper[k]
+        )
+        check = significant(unknowns.expected[k], 6), _percentage(unknowns.recovery[k])
+        scaled.append([labels[k], significant(unknowns.dilution[k], 6), *found, *check, flag])
+    headers = [short(title), "n", short(source.y), "RSD", short(source.x), "lower", "upper", "flag"]
     note = f"Lower to upper is the {percent(result.level)} interval. {cut}".strip()
-    return Table(headers, rows, note, words=(0, 6), spare=(1, 2))
+    tables = [Table(headers, measured, note, words=(0, 7), spare=(1, 3, 2))]
+    if (unknowns.dilution != 1).any() or not np.isnan(unknowns.expected).all():
+        headers = [
+            short(title),
+            "dilution",
+            "result",
+            "lower",
+            "upper",
+            "expected",
+            "recovery",
+            "flag",
+        ]
+        note = f"The result is {source.x} times the dilution."
+        tables.append(Table(headers, scaled, note, words=(0, 7), spare=(5, 7)))
+    return tables
+
+
+def _with_ends(source: Source, x: float, *ends: float) -> list[str]:
+    error = 10 * min([abs(end - x) for end in ends if math.isfinite(end - x)] or [math.nan])
+    return ["open" if math.isinf(value) else x_text(value, source, error) for value in (x, *ends)]
+
+
+def _percentage(share: float) -> str:
+    return "-" if math.isnan(share) else f"{share:.1%}"

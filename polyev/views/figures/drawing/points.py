@@ -6,17 +6,17 @@ import numpy as np
 
 from polyev.base.arrays import Floats, Integers
 from polyev.views.figures.drawing.layout import Panel
-from polyev.views.figures.drawing.style import NOTE, POINTS_PER_INCH, shortened, text_width
+from polyev.views.figures.drawing.style import NOTE, users_text
+from polyev.views.formats import printable
 
 # With more points than these, circles shrink, lose their error bars, and give way to a density map.
 LARGE_CIRCLES, ERROR_BARS, CIRCLES = 100, 300, 2000
 BINS = (160, 120)
 # At most this many marks are labelled.
 NAMED = 8
-# In inches: marks closer than a cell are drawn as one, and a label stands off from its mark.
-CELL, STAND_OFF, LABEL_HEIGHT, LABEL_WIDTH = 0.06, 0.09, 0.17, 1.7
-# Where a label may stand, as steps across and up from its mark, in order of preference.
-SIDES = ((1, 0), (-1, 0), (-1, 1), (1, -1), (0, 1), (0, -1), (1, 1), (-1, -1))
+# As shares of a panel: marks closer than a cell are drawn as one, and a label needs this room.
+CELL, LABEL_ROOM = 0.015, (0.4, 0.07)
+LABEL_LENGTH = 24
 
 
 def draw_points(
@@ -38,7 +38,6 @@ def draw_points(
         axes.vlines(x, y - y_errors, y + y_errors, "black", lw=0.7, alpha=alpha, zorder=4)
     size, layer = (5.5, 8) if few else (3, 1.5)
     axes.plot(x, y, "o", mfc="none", mec="black", ms=size, alpha=alpha, zorder=layer)
-    panel.occupied = np.vstack([panel.occupied, panel.inches(x, y)])
 
 
 def _draw_density(panel: Panel, x: Floats, y: Floats) -> None:
@@ -66,16 +65,13 @@ def mark_points(
     panel: Panel, x: Floats, y: Floats, marker: str, colour: str, legend: str, filled: bool = True
 ) -> None:
     """Single out some points. One that is off the panel becomes an arrowhead at its edge."""
-    size = np.array([panel.place.width, panel.place.height])
-    places = panel.inches(x, y)
-    places = places[~np.isnan(places).any(axis=1)]
-    pinned = _pinned(panel, places)
-    distinct = np.unique((pinned // CELL) @ [1, 1000], return_index=True)[1]
-    places, pinned = places[distinct], pinned[distinct]
-    beyond = [*(places < 0).T, *(places > size).T]
+    shares = _shares(panel, x, y)
+    shares = shares[~np.isnan(shares).any(axis=1)]
+    shares = shares[np.unique((_pinned(shares) // CELL) @ [1, 1000], return_index=True)[1]]
+    beyond = [*(shares < 0).T, *(shares > 1).T]
     shapes = np.select(beyond, ["<", "v", ">", "^"], marker)
     for shape in sorted(set(shapes.tolist())):
-        across, up = (pinned[shapes == shape] / size).T
+        across, up = _pinned(shares[shapes == shape]).T
         panel.axes.plot(
             panel.x.at(across),
             panel.y.at(up),
@@ -87,13 +83,15 @@ def mark_points(
             zorder=7,
             label=legend if shape == marker or not legend else f"{legend}, off scale",
         )
-    panel.occupied = np.vstack([panel.occupied, pinned])
 
 
-def _pinned(panel: Panel, places: Floats) -> Floats:
+def _shares(panel: Panel, x: Floats, y: Floats) -> Floats:
+    return np.column_stack([panel.x.share(x), panel.y.share(y)])
+
+
+def _pinned(shares: Floats) -> Floats:
     """The same places, with those off the panel brought just within its edge."""
-    size = np.array([panel.place.width, panel.place.height])
-    return np.where(places < 0, CELL, np.where(places > size, size - CELL, places))
+    return np.where(shares < 0, CELL, np.where(shares > 1, 1 - CELL, shares))
 
 
 def off_scale(panel: Panel, y: Floats) -> Integers:
@@ -104,32 +102,25 @@ def off_scale(panel: Panel, y: Floats) -> Integers:
 def name_points(
     panel: Panel, x: Floats, y: Floats, name: Callable[[int], str], colour: str
 ) -> None:
-    """Label the first few points, each on its clearest side. One with no room goes without."""
-    for index, point in enumerate(_pinned(panel, panel.inches(x[:NAMED], y[:NAMED]))):
-        text = shortened(name(index), NOTE, LABEL_WIDTH)
-        half = np.array([text_width(text, NOTE) + 0.04, LABEL_HEIGHT]) / 2
-        centres = [point + np.multiply(side, half + STAND_OFF) for side in SIDES]
-        free = [centre for centre in centres if _has_room(panel, centre - half, centre + half)]
-        if not free or not text:
+    """Label the first few points, on the side with more room. One beside another goes without."""
+    for index, point in enumerate(_pinned(_shares(panel, x[:NAMED], y[:NAMED]))):
+        if (np.abs(panel.labelled - point) < LABEL_ROOM).all(axis=1).any():
             continue
-        covered = [(abs(panel.occupied - centre) < half + 0.04).all(1).sum() for centre in free]
-        centre = free[np.argmin(covered)]
-        panel.labelled.append((centre - half, centre + half))
-        panel.axes.annotate(
-            text,
-            tuple(centre * POINTS_PER_INCH),
-            xycoords="axes points",
-            ha="center",
+        panel.labelled, text = np.vstack([panel.labelled, point]), printable(name(index))
+        side = 1 if point[0] < 0.5 else -1
+        rise = 1 if point[1] < 0.15 else -1 if point[1] > 0.85 else -side
+        label = panel.axes.annotate(
+            text if len(text) <= LABEL_LENGTH else f"{text[: LABEL_LENGTH - 1]}…",
+            tuple(point),
+            (7 * side, 8 * rise),
+            xycoords="axes fraction",
+            textcoords="offset points",
+            ha="left" if side > 0 else "right",
             va="center",
             color=colour,
             fontsize=NOTE,
             zorder=9,
-            bbox={"fc": "white", "ec": "none", "alpha": 0.6, "pad": 0.5},
+            bbox={"fc": "white", "ec": "none", "alpha": 0.7, "pad": 0.5},
+            **users_text(text),
         )
-
-
-def _has_room(panel: Panel, low: Floats, high: Floats) -> bool:
-    """Whether a label with these corners is within the panel, and clear of the other labels."""
-    inside = (low >= 0).all() and (high <= [panel.place.width, panel.place.height]).all()
-    overlaps = ((low < top).all() and (high > bottom).all() for bottom, top in panel.labelled)
-    return bool(inside) and not any(overlaps)
+        label.set_in_layout(False)

@@ -9,7 +9,6 @@ from polyev.base.arrays import Floats, Integers
 from polyev.data.dates import DateAxis
 from polyev.fitted import Fit
 from polyev.noise.growing import is_dilution_series
-from polyev.views.figures.drawing import ticks
 
 MARGIN = 0.05
 # How far an axis may reach past the data, in all, as a multiple of their own range.
@@ -81,16 +80,6 @@ class Ruler:
     def clipped(self, values: ArrayLike) -> Floats:
         """A curve with its far-flung parts brought near, since a renderer would overflow."""
         return np.asarray(np.clip(values, *self.at([-9, 10])))
-
-    def ticks(self, most: int) -> ticks.Ticks:
-        """About `most` ticks, or fewer."""
-        if self.whole:
-            return ticks.whole_ticks(self.low, self.high, 2 * most)
-        if self.dates is not None:
-            return ticks.date_ticks(self.low, self.high, self.dates, most)
-        if self.log:
-            return ticks.log_ticks(self.low, self.high, self.linear_width, most)
-        return ticks.linear_ticks(self.low, self.high, most)
 
     def _forward(self, values: ArrayLike) -> Floats:
         array = np.asarray(values, np.float64)

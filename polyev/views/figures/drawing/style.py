@@ -2,34 +2,28 @@
 
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any
 
 import matplotlib
-from matplotlib.font_manager import FontProperties, fontManager
-from matplotlib.textpath import text_to_path
-
-from polyev.views.formats import printable
+from matplotlib import font_manager
+from matplotlib.ft2font import FT2Font
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, PALE_BLUE, ORANGE, RED, GREY = "#0072B2", "#8FC1E3", "#E69F00", "#D55E00", "#555555"
 GREEN, PINK = "#009E73", "#CC79A7"
 # Sizes of text, in points.
 TITLE, LABEL, TICK, NOTE = 12, 11, 10, 9.5
-POINTS_PER_INCH = 72
 
-# For column names in scripts that matplotlib's own font lacks.
-_FALLBACK_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Hiragino Sans", "Arial Unicode MS")
-_INSTALLED = {font.name for font in fontManager.ttflist}
+FONT = "DejaVu Sans"
 _SETTINGS: dict[Any, Any] = {
-    "text.parse_math": False,  # users' $x_1$ stays text
-    "font.family": ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in _INSTALLED)],
     "font.size": LABEL,
     "xtick.labelsize": TICK,
     "ytick.labelsize": TICK,
     "axes.titlesize": TITLE,
     "axes.titlelocation": "left",
-    "axes.titley": 1.0,
+    "axes.formatter.limits": (-4, 6),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
@@ -53,18 +47,28 @@ def styled() -> Iterator[None]:
         yield
 
 
-def text_width(text: str, size: float) -> float:
-    """The width of one line of text, in inches."""
-    width = text_to_path.get_text_width_height_descent(text, FontProperties(size=size), False)[0]
-    return width / POINTS_PER_INCH
+def users_text(text: str) -> dict[str, Any]:
+    """The properties that draw a user's text as it is: not as maths, and in a font that has it."""
+    fonts = [] if text.isascii() else [_font_with(letter) for letter in sorted(set(text) - {"\n"})]
+    family = dict.fromkeys([*matplotlib.rcParams["font.family"], *filter(None, fonts)])
+    return {"parse_math": False, "family": list(family)}
 
 
-def shortened(text: str, size: float, room: float) -> str:
-    """A user's text on one line, cut to fit in `room` inches."""
-    text = printable(text)
-    if text_width(text, size) <= room:
-        return text
-    length = len(text)
-    while length and (width := text_width(f"{text[:length]}…", size)) > room:
-        length = min(length - 1, int(length * room / width))
-    return f"{text[:length]}…"
+@cache
+def _font_with(letter: str) -> str | None:
+    """The name of an installed font that has a letter which matplotlib's own lacks."""
+    if font_manager.get_font(font_manager.findfont(FONT)).get_char_index(ord(letter)):
+        return None
+    for path in _system_fonts():
+        with suppress(OSError, RuntimeError):  # a font that matplotlib cannot use
+            if (font := FT2Font(path)).get_char_index(ord(letter)):
+                font_manager.fontManager.addfont(path)
+                return font.family_name
+    return None
+
+
+@cache
+def _system_fonts() -> list[str]:
+    """Plain sans-serif ones first. matplotlib's own list misses any installed since it was made."""
+    paths = font_manager.findSystemFonts()
+    return sorted(paths, key=lambda path: ("Sans" not in path, "Bold" in path, path))

@@ -1,0 +1,142 @@
+"""Fits and predictions as a notebook wants them: in the caller's rows, as columns, and drawn."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from polyev import fitted
+from polyev.base.arrays import Flags, Floats
+from polyev.base.limits import LEVEL
+from polyev.data.dates import DateAxis
+from polyev.data.readings import XValues
+from polyev.results import predictive
+from polyev.results.equation import equation_of
+from polyev.results.residuals import residual_of_each
+from polyev.views.formats import moments
+from polyev.views.json_output import with_blanks
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+T = TypeVar("T")
+
+
+def recast(value: object, kind: type[T], **more: object) -> T:
+    """A frozen object as its subclass or its parent, with all that it has worked out so far."""
+    other = object.__new__(kind)
+    vars(other).update(vars(value), **more)
+    return other
+
+
+class Prediction(fitted.Prediction):
+    """Predictions at some x, from `Fit.predict`. Every attribute has shape (count,).
+
+    Attributes
+    ----------
+    x, mean
+        Where, and the central prediction there. For an average that is its median.
+    sd, lower, upper, curve_sd, curve_lower, curve_upper
+        For a new reading, and for the curve itself.
+    extrapolated
+        Whether x is outside the data.
+
+    Examples
+    --------
+    >>> prediction = polyev.fit(polyev.load("data/calibration.csv")).predict([25, 50])
+    >>> prediction.columns["extrapolated"].tolist()
+    [False, True]
+    """
+
+    dates: DateAxis | None = None
+
+    @property
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """Each array by name, as `pandas.DataFrame` takes them, after ``date`` if x is dates."""
+        return _columns(self, self.dates, None)
+
+
+def _columns(
+    points: fitted.Prediction, dates: DateAxis | None, given: XValues | None
+) -> dict[str, NDArray[Any]]:
+    arrays = {k: with_blanks(v, given) for k, v in vars(points).items() if np.ndim(v) == 1}
+    return arrays if dates is None else {"date": moments(dates, arrays["x"])} | arrays
+
+
+class Predictive(predictive.Predictive):
+    """The result of `polyev.predictive`.
+
+    Attributes
+    ----------
+    points, inverse
+        The predictions, with an array for each key of the JSON, and the solutions for each reading.
+    degree, posterior
+        The one degree and its posterior, or None if degrees are averaged.
+
+    Examples
+    --------
+    >>> result = polyev.predictive(polyev.load("data/calibration.csv"), degree=2, at=25)
+    >>> result.degree, result.columns["mean"].round(3).tolist()
+    (2, [0.731])
+    """
+
+    @property
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """The points, as `pandas.DataFrame` takes them, with any blank rows of `at_file`."""
+        return _columns(self.points, self.data.source.dates, self.query.given)
+
+
+class Fit(fitted.Fit):
+    """A curve and its noise, weighed once and ready for questions. Make one with `polyev.fit`.
+
+    Attributes
+    ----------
+    best_degree, degrees, probabilities, noise
+        What was found.
+    data, model
+        The points, and the prior and the noise level with where each came from.
+
+    Examples
+    --------
+    >>> fit = polyev.fit(polyev.load("data/calibration.csv"))
+    >>> fit.best_degree, fit.coefficients.round(3).tolist()
+    (2, [0.013, 0.031, -0.0])
+    """
+
+    @cached_property
+    def coefficients(self) -> Floats:
+        """Those of the best degree, from the constant up."""
+        return equation_of(self).coefficients
+
+    @cached_property
+    def residuals(self) -> Floats:
+        """y minus the curve, for each row that was given. It is NaN where a value was missing."""
+        return self._by_given_row(residual_of_each(self), np.nan)
+
+    @cached_property
+    def strays(self) -> Flags:
+        """Whether each row that was given is more likely stray than not."""
+        return self._by_given_row(np.isin(np.arange(self.data.n_points), self.stray_rows), False)
+
+    def _by_given_row(self, values: NDArray[Any], blank: float) -> NDArray[Any]:
+        source = self.data.source
+        places = np.searchsorted(source.lines(np.arange(len(values))), source.dropped_lines)
+        return np.insert(values, places, blank)
+
+    def predict(self, x: ArrayLike, level: float = LEVEL) -> Prediction:
+        return recast(super().predict(x, level), Prediction, dates=self.data.source.dates)
+
+    def with_degree(self, degree: int | None) -> "Fit":
+        return recast(super().with_degree(degree), Fit)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the data, the curve and its band on `ax`, else on new axes, and return those."""
+        from polyev.views.figures.curve import plot_on
+
+        return plot_on(ax, self)
+
+    def _repr_html_(self) -> str:
+        from polyev.views.report.markup import fit_as_html
+
+        return fit_as_html(self)
