@@ -1,14 +1,18 @@
 """How far the points lie from a fit's curve: each of them, and in summary."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from polyev.base.arrays import Floats
+from polyev.base.blocks import map_blocks
 from polyev.fitted import Fit
 
-# The curve is evaluated at this many points at a time, and lack of fit is tested on no more.
-ROWS = 2**20
+# With more points than this, the curve is interpolated from a table, and lack of fit is not tested.
+MANY = 2**17
+# The table's cells, and how far off it may be in the middle of one, as a share of the noise.
+CELLS, TOLERANCE = 2**12, 1e-4
 
 
 @dataclass(frozen=True)
@@ -40,17 +44,33 @@ class Residuals:
     lack_of_fit: LackOfFit | None
 
 
+def _curve_at_rows(fit: Fit) -> Callable[[slice], Floats]:
+    """A function that gives the curve at some of the points, in the units of y."""
+    x, (low, high) = fit.points.x, fit.x_scale.forward(np.array(fit.x_range), "x")
+    if len(x) <= MANY or low == high:
+        return fit.expected(fit.data.x).__getitem__
+    table = fit.expected(fit.x_scale.back(np.linspace(low, high, 2 * CELLS + 1)))
+    starts, middles, rises = table[:-1:2], table[1::2], np.diff(table[::2])
+    allowed = TOLERANCE * fit.noise_sd.min() * (middles if fit.y_scale.log else 1)
+    rough = np.abs(starts + rises / 2 - middles) > allowed
+
+    def curve(rows: slice) -> Floats:
+        places = (x[rows] - low) * (CELLS / (high - low))
+        cells = np.minimum(places.astype(np.int64), CELLS - 1)
+        values: Floats = starts[cells] + rises[cells] * (places - cells)
+        if (unsure := rough[cells]).any():
+            values[unsure] = fit.expected(fit.data.x[rows][unsure])
+        return values
+
+    return curve
+
+
 def residual_of_each(fit: Fit, as_fitted: bool = False) -> Floats:
     """y minus the curve at each point: in the units of y, or else in logs if those were fitted."""
-    residuals = np.empty(fit.data.n_points)
-    for start in range(0, len(residuals), ROWS):
-        rows = slice(start, start + ROWS)
-        residuals[rows] = fit.data.y[rows] - fit.expected(fit.data.x[rows])
-    return _as_fitted(fit, residuals) if as_fitted else residuals
-
-
-def _as_fitted(fit: Fit, residuals: Floats) -> Floats:
-    return -np.log10(1 - residuals / fit.data.y) if fit.y_scale.log else residuals
+    curve = _curve_at_rows(fit)
+    blocks = map_blocks(curve, fit.data.n_points, "Finding residuals", MANY)
+    fitted: Floats = np.concatenate(list(blocks))
+    return np.log10(fit.data.y / fitted) if as_fitted and fit.y_scale.log else fit.data.y - fitted
 
 
 def noise_sd_at(fit: Fit, x: Floats) -> Floats:
@@ -61,22 +81,34 @@ def noise_sd_at(fit: Fit, x: Floats) -> Floats:
 
 def summarise_residuals(fit: Fit) -> Residuals:
     """The RMS and the largest residual, R² and the test for lack of fit."""
-    residuals, strays = residual_of_each(fit), fit.stray_rows
-    residuals[strays] = 0
-    rms = float(np.sqrt(residuals @ residuals / (len(residuals) - len(strays))))
-    largest = float(max(residuals.max(), -residuals.min(), key=abs))
-    residuals, sd, y = _as_fitted(fit, residuals), fit.noise_sd, fit.points.y
-    weights = (sd.min() / sd) ** 2 if sd.min() > 0 else np.ones(len(y))
-    weights[strays] = 0
-    left = _sum_of_squares(residuals, weights)
-    test = _lack_of_fit(fit, residuals, weights) if len(y) <= ROWS else None
-    middle = 0.0 if fit.options.origin else y[0] + weights @ (y - y[0]) / weights.sum()
-    total = _sum_of_squares(y - middle, weights)
-    return Residuals(rms, abs(largest), 1 - left / total if total else None, test)
+    curve, sd, count = _curve_at_rows(fit), fit.noise_sd, fit.data.n_points
+    least, sound = sd.min(), np.ones(count, bool)
+    sound[fit.stray_rows] = False
+    # Squares are summed about one of the y, so that they keep their digits.
+    reference = 0.0 if fit.options.origin else fit.points.y[sound.argmax()]
 
+    def weighed(rows: slice) -> tuple[Floats, Floats, Floats]:
+        """The residuals in the units of y and as they were fitted, and their weights."""
+        y, fitted = fit.data.y[rows], curve(rows)
+        residuals = (y - fitted) * sound[rows]
+        weights = ((least / sd[rows]) ** 2 if least else 1.0) * sound[rows]
+        return residuals, np.log10(y / fitted) if fit.y_scale.log else residuals, weights
 
-def _sum_of_squares(values: Floats, weights: Floats) -> float:
-    return float(np.einsum("i,i,i", weights, values, values))
+    def sums(rows: slice) -> Floats:
+        residuals, as_fitted, weights = weighed(rows)
+        y = fit.points.y[rows] - reference
+        squares = residuals @ residuals, weights @ as_fitted**2, weights @ y**2
+        return np.array([np.abs(residuals).max(), *squares, weights @ y, weights.sum()])
+
+    blocks = np.array(list(map_blocks(sums, count, "Finding residuals", MANY)))
+    squares, left, total, offset, weight = blocks[:, 1:].sum(axis=0).tolist()
+    total -= 0 if fit.options.origin else offset**2 / weight
+    return Residuals(
+        rms=float(np.sqrt(squares / sound.sum())),
+        largest=float(blocks[:, 0].max()),
+        r_squared=1 - left / total if total > 0 else None,
+        lack_of_fit=_lack_of_fit(fit, *weighed(slice(None))[1:]) if count <= MANY else None,
+    )
 
 
 def _lack_of_fit(fit: Fit, residuals: Floats, weights: Floats) -> LackOfFit | None:
@@ -91,8 +123,8 @@ def _lack_of_fit(fit: Fit, residuals: Floats, weights: Floats) -> LackOfFit | No
     from scipy.special import fdtrc
 
     means = (np.bincount(level, weights * residuals) / np.bincount(level, weights))[level]
-    pure_error = _sum_of_squares(residuals - means, weights) / within
+    pure_error = float(weights @ (residuals - means) ** 2) / within
     if not pure_error:
         return None
-    f = _sum_of_squares(means, weights) / between / pure_error
+    f = float(weights @ means**2) / between / pure_error
     return LackOfFit(f, (between, within), float(fdtrc(between, within, f)))

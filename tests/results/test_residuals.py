@@ -46,6 +46,19 @@ def test_rms_and_largest_leave_out_the_strays():
     assert found["lack_of_fit"] is None
 
 
+@pytest.mark.parametrize("noise", [0.1, 1e-7])
+def test_many_rows_have_the_residuals_that_each_would_alone(noise):
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 1, 300_000)
+    y = x**3 + random.normal(0, noise, len(x))
+    fit = polyev.fit(x, y, degree=3, noise="plain")
+    residuals = y - np.polyval(np.polyfit(x, y, 3), x)
+    np.testing.assert_allclose(fit.residuals, residuals, atol=2e-4 * noise)
+    found = polyev.to_dict(fit)["residuals"]
+    assert found["largest"] == pytest.approx(np.abs(residuals).max(), rel=1e-4)
+    assert found["r_squared"] == pytest.approx(1 - residuals.var() / y.var())
+
+
 def test_there_is_no_test_without_pure_error_and_no_r_squared_without_spread():
     assert summary(X, Y[::3].repeat(3), degree=1)["lack_of_fit"] is None
     assert summary(X, np.full(18, 0.1))["r_squared"] is None
