@@ -174,7 +174,9 @@ class _Runner:
         click.echo(printable(text), err=err)
 
     def _write(self, content: bytes) -> None:
-        if sys.stdout is not None and sys.stdout.isatty():
+        if sys.stdout is None:
+            raise PolyevError("standard output is closed. Send it to a file or a pipe.")
+        if sys.stdout.isatty():
             self.bar.clear()
         click.echo(content, nl=False)
 

@@ -80,6 +80,11 @@ def test_a_full_standard_output_is_one_message(spawn, folder, extra, unbuffered)
     assert (done.returncode, done.stderr.count(b"\n")) == (1, 1)
 
 
+def test_no_standard_output_at_all_is_a_failure(spawn):
+    done = spawn("evidence", MAT, "--json", preexec_fn=lambda: os.close(1))
+    assert (done.returncode, b"standard output is closed" in done.stderr) == (1, True)
+
+
 def test_a_full_folder_keeps_the_earlier_figure(spawn, folder):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
