@@ -64,9 +64,8 @@ class Source:
         The name of the sheet, in a workbook.
     series
         The label of one of several series: the group, the name of y, or both.
-    labels, by, group
-        Each column that splits the rows into groups, with its value in these rows; then those
-        names, and those values, joined with commas.
+    labels, group
+        Each column that splits the rows into groups with its value here, and those values joined.
     dates
         How x stands for dates, if it does.
     missing
@@ -91,7 +90,6 @@ class Source:
     notices: tuple[Notice, ...] = ()
     sheet: str | None = None
     series: str | None = None
-    by: str | None = None
     group: str | None = None
     labels: Mapping[str, str] = field(default_factory=dict)
     dates: DateAxis | None = None
@@ -100,6 +98,11 @@ class Source:
     unused: tuple[str, ...] = ()
     could_group_by: str | None = None
     input_rows: InputRows | None = field(default=None, repr=False)
+
+    @property
+    def by(self) -> str | None:
+        """The columns that split the rows into groups, joined with commas."""
+        return ", ".join(self.labels) or None
 
     def lines(self, rows: ArrayLike) -> Integers:
         """The place in the source of each row index."""

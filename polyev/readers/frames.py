@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from polyev.base.arrays import Floats
 from polyev.base.errors import DataError, OptionError
 from polyev.data.dataset import Dataset, Source, as_vector, make_dataset
-from polyev.data.dates import date_axis, unit_length
 from polyev.readers.cells import cell_text
-from polyev.readers.columns.dates import parse_dates
+from polyev.readers.columns.dates import Dates, parse_dates
 from polyev.readers.columns.roles import assign_roles, unused_columns
 from polyev.readers.table import SAMPLE_ROWS, Column, Kind, Wanted, kind_of
 
@@ -35,20 +34,13 @@ def from_pair(
     source = Source(x=x_name, y=y_name, sigma=_name(sigma, "sigma"))
     source = replace(source, x_sigma=_name(x_sigma, "x_sigma"))
     ys, dates = _numbers(y, y_name), _dates(x, x_name)
-    if _array(x).dtype.kind == "m":
-        unit = time_unit or "days"
-        xs = as_vector(_array(x) / np.timedelta64(1, "us"), x_name) / unit_length(unit)
-        source = replace(source, x=f"{x_name} ({unit})")
-    elif dates is None:
-        if time_unit is not None:
-            raise OptionError(f"time_unit is for dates, and {x_name} is numbers.")
-        xs = _numbers(x, x_name)
+    if dates is not None:
+        used = len(ys) != len(dates.microseconds) or ~np.isnan(ys)
+        xs, source = dates.as_x(source, time_unit, used)
+    elif time_unit is not None:
+        raise OptionError(f"time_unit is for dates, and {x_name} is numbers.")
     else:
-        xs, utc = dates
-        dated = xs[~np.isnan(ys)] if len(xs) == len(ys) else xs
-        if not np.isnan(dated).all():
-            axis = date_axis(dated, time_unit, utc, None)
-            xs, source = axis.elapsed(xs), replace(source, dates=axis)
+        xs = _numbers(x, x_name)
     errors = None if sigma is None else _numbers(sigma, source.sigma)
     x_errors = None if x_sigma is None else _numbers(x_sigma, source.x_sigma)
     return make_dataset(xs, ys, errors, source, x_errors)
@@ -134,13 +126,15 @@ def _numbers(values: Any, name: str) -> Floats:
     return as_vector(array, name).copy()
 
 
-def _dates(values: Any, name: str) -> tuple[Floats, bool] | None:
-    """The microseconds since 1970 and whether they are in UTC, or None if these are no dates."""
+def _dates(values: Any, name: str) -> Dates | None:
+    """The dates or the durations, or None if these are neither."""
     array = _array(values)
+    if array.dtype.kind == "m":
+        return Dates(as_vector(array / np.timedelta64(1, "us"), name), {}, durations=True)
     if array.dtype.kind == "M":
         moments = as_vector(array.astype("datetime64[us]").astype(np.float64), name)
         zoned = getattr(getattr(values, "dtype", None), "tz", None) is not None
-        return np.where(np.isnat(array).ravel(), np.nan, moments), zoned
+        return Dates(np.where(np.isnat(array).ravel(), np.nan, moments), {}, zoned)
     if array.dtype.kind not in "OU" or _column(name, array).kind is not Kind.DATE:
         return None
     try:
@@ -150,4 +144,4 @@ def _dates(values: Any, name: str) -> tuple[Floats, bool] | None:
         raise DataError(cause) from None
     for row, text in dates.faults.items():
         raise DataError(f"{name} is {text!r}, which is no date. Correct it.", f"element {row + 1}")
-    return dates.microseconds, dates.utc
+    return dates

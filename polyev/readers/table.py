@@ -1,13 +1,16 @@
 """The typed table that every format gives, and what may be asked of it."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from polyev.base.arrays import Floats, Integers
-from polyev.base.errors import listing
+from polyev.base.errors import DataError, listing
 from polyev.data.lines import LineNumbers
-from polyev.readers.cells import is_clock, is_date, is_missing, resembles_number
+from polyev.readers.cells import is_clock, is_date, is_missing, resembles_number, why_not_a_number
 
 # How many rows at the top, and at the bottom, stand for a column before it is read.
 SAMPLE_ROWS, TAIL_ROWS = 200, 12
@@ -81,14 +84,16 @@ class Request(NamedTuple):
 
     Attributes
     ----------
+    numbers
+        The first is x, unless x is `dates`.
     dates
         A column of dates, which is read as text unless `iso` lets the table parse it.
     iso
         Whether those dates are written as ISO's are, so that a table may give microseconds.
-    errors
-        Those of `numbers` that are error bars, which may be one value for all rows.
+    labels
+        Those of `texts` that choose or group the rows.
     measured
-        Those that are y. A cell that is merged over several rows is one measurement.
+        Those of `numbers` that are y. A cell that is merged over several rows is one measurement.
     exclude
         Lines whose content does not matter. Each still gives a row.
     keep_every_row
@@ -99,13 +104,14 @@ class Request(NamedTuple):
     texts: Sequence[int] = ()
     dates: int | None = None
     iso: bool = False
-    errors: Sequence[int] = ()
+    labels: Sequence[int] = ()
     exclude: frozenset[int] = frozenset()
     keep_every_row: bool = False
     measured: Sequence[int] = ()
 
 
-class Cells(NamedTuple):
+@dataclass
+class Cells:
     """The columns that were read, by index.
 
     Attributes
@@ -119,8 +125,12 @@ class Cells(NamedTuple):
         The rows that follow an empty line or a comment.
     tail
         The text of each column's last cells.
+    dates
+        The column among `numbers` that holds dates.
     """
 
+    columns: list[Column]
+    unit: str
     numbers: dict[int, Floats]
     texts: dict[int, list[str]]
     faults: dict[int, dict[int, str]]
@@ -128,6 +138,35 @@ class Cells(NamedTuple):
     line_numbers: LineNumbers
     gaps: Integers
     tail: Mapping[int, Sequence[str]]
+    dates: int | None = None
+
+    def place(self, row: int) -> str:
+        """One row's place in words, such as ``line 14``."""
+        return f"{self.unit} {self.line_numbers.at(row)}"
+
+    def take(self, rows: Integers, only: Sequence[int] | None = None) -> "Cells":
+        """These rows, of every column or `only` of some numbers. A lone value stays as it is."""
+        part = replace(self, numbers={}, texts={}, faults={}, n_rows=len(rows))
+        part.line_numbers = self.line_numbers.subset(rows)
+        if len(self.gaps):
+            part.gaps = np.flatnonzero(np.diff(np.searchsorted(self.gaps, rows, "right"))) + 1
+        for k in only or self.numbers:
+            values, faults = self.numbers[k], self.faults[k]
+            part.numbers[k] = values[rows] if len(values) == self.n_rows else values
+            unread = np.flatnonzero(np.isnan(part.numbers[k])).tolist() if faults else []
+            part.faults[k] = {row: faults[rows[row]] for row in unread if rows[row] in faults}
+        for k in () if only else self.texts:
+            part.texts[k] = list(map(self.texts[k].__getitem__, rows.tolist()))
+        return part
+
+    def refuse_faults(self, column: int, remedy: str) -> None:
+        """Refuse the first cell of a column that was no number, or no date."""
+        if faults := self.faults[column]:
+            text, name = faults[min(faults)], self.columns[column].name
+            cause = why_not_a_number(text, name, remedy)
+            if column == self.dates:
+                cause = f"{name} is {text.strip()[:40]!r}, which is no date. {remedy}"
+            raise DataError(cause, self.place(min(faults)))
 
 
 class Table(Protocol):
@@ -168,6 +207,16 @@ def kind_of(sample: Sequence[str]) -> Kind:
     if 2 * sum(map(is_clock, filled)) >= len(filled):
         return Kind.CLOCK
     return Kind.NUMBER if any(map(resembles_number, filled)) else Kind.TEXT
+
+
+def columns_beside(columns: Sequence[Column], index: int) -> dict[int, str]:
+    """One column and all that have a cell in each of its rows, each with a name of its own."""
+    names: dict[int, str] = {}
+    for k, column in enumerate(columns):
+        beside = column.has_rows and column.n_items == columns[index].n_items
+        if k == index or (beside and (column.named or column.kind is not Kind.EMPTY)):
+            names[k] = f"{column.path} ({k + 1})" if column.path in names.values() else column.path
+    return names
 
 
 def describe(columns: Sequence[Column]) -> str:

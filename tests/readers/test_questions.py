@@ -1,5 +1,6 @@
 """Files of x values to predict at, and of readings to invert."""
 
+import json
 from dataclasses import replace
 from datetime import datetime
 from unittest.mock import Mock
@@ -222,3 +223,20 @@ def test_readings_are_parsed_once_for_all_groups_until_the_file_changes(file, mo
     assert [load_readings(path, group, None).y[0] for group in groups] == [1.25, 2.25]
     assert spy.call_count == 1
     assert load_readings(file("site,area\na,7.25\nb,2.25\n"), groups[0], None).y[0] == 7.25
+
+
+def test_calibrate_gives_each_combination_of_labels_its_own_readings(folder, run):
+    slopes = {("N", "Pb"): 2, ("N", "Cd"): 4, ("S", "Pb"): 5}
+    rows = [
+        f"{site},{analyte},{x},{slope * x + 0.001 * (-1) ** x}\n"
+        for (site, analyte), slope in slopes.items()
+        for x in range(1, 9)
+    ]
+    (folder / "standards.csv").write_text("site,analyte,conc,signal\n" + "".join(rows))
+    (folder / "run.csv").write_text("analyte,site,signal\nPb,S,10\nCd,N,10\nPb,N,10\n")
+    groups = "--by", "site", "--by", "analyte"
+    done = run("calibrate", "standards.csv", "run.csv", *groups, "--degree", 1, "--json")
+    results = map(json.loads, done.stdout.splitlines())
+    found = {each["input"]["series"]: [u["x"] for u in each["unknowns"]] for each in results}
+    assert done.exit_code == 0
+    assert found == {", ".join(k): [pytest.approx(10 / b, abs=0.01)] for k, b in slopes.items()}

@@ -6,14 +6,25 @@ The whole column settles whether the day or the month comes first. No row is jud
 import math
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
 
-from polyev.base.arrays import Floats
+from polyev.base.arrays import Flags, Floats
 from polyev.base.errors import DataError, OptionError
-from polyev.data.dates import DAY, SECOND, YEAR, from_format, from_iso, to_microseconds
+from polyev.data.dataset import Source
+from polyev.data.dates import (
+    DAY,
+    SECOND,
+    YEAR,
+    date_axis,
+    from_format,
+    from_iso,
+    to_microseconds,
+    unit_length,
+)
 from polyev.data.names import words
 from polyev.readers.cells import DOTTED_TIME, cell_text, is_missing
 from polyev.readers.columns.names import DATE_WORDS, bare
@@ -60,6 +71,20 @@ class Dates(NamedTuple):
     utc: bool = False
     date_format: str | None = None
     durations: bool = False
+
+    def as_x(
+        self, source: Source, unit: str | None, used: Flags | bool = True
+    ) -> tuple[Floats, Source]:
+        """The time since the earliest date that is `used`, and the source that says so."""
+        moments = self.microseconds
+        if self.durations:
+            unit = unit or "days"
+            return moments / unit_length(unit), replace(source, x=f"{source.x} ({unit})")
+        dated = moments if np.all(used) else moments[used]
+        if np.isnan(dated).all():
+            return moments, source
+        axis = date_axis(dated, unit, self.utc, self.date_format)
+        return axis.elapsed(moments), replace(source, dates=axis)
 
 
 def is_packed(column: Column) -> bool:
@@ -216,14 +241,6 @@ def _durations(cells: Sequence[str], name: str, date_format: str | None) -> Date
         return int(match[1] or 0) * DAY + (seconds + fraction) * SECOND
 
     return _with_faults(_convert(cells, length), cells, False, None)._replace(durations=True)
-
-
-def why_not_a_date(cell: str, name: str) -> str:
-    """The cause and the remedy, for a cell among dates that could not be read."""
-    return (
-        f"{name} is {cell.strip()[:40]!r}, which cannot be read as a date. Correct it, or say how "
-        f"the column is written with --date-format, in which {CODES}"
-    )
 
 
 def _with_faults(moments: Floats, cells: Sequence[str], utc: bool, form: str | None) -> Dates:

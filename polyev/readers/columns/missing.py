@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from polyev.base.arrays import Floats
+from polyev.base.errors import Notice
 from polyev.readers.cells import parse_cell
 from polyev.readers.table import Cells
 
@@ -14,38 +15,35 @@ from polyev.readers.table import Cells
 NO_CODES = "none"
 
 
-def blank_stated_values(cells: Cells, missing: Sequence[str], dates: int | None) -> None:
-    """Make each of the user's values missing, in place, whether it is a number or text.
-
-    Labels are left alone, but not the column of `dates`.
-    """
-    stated = [value for value in missing if value != NO_CODES]
-    if not stated:
-        return
-    words = {value.strip().casefold() for value in stated}
-    numbers = [parse_cell(value, decimal_comma="," in value) for value in stated]
-    for k, values in cells.numbers.items():
-        for number in numbers:
-            if number is not None and k != dates:
+def blank_stated_values(cells: Cells, missing: Sequence[str]) -> None:
+    """Make each of the user's values missing in the columns of numbers, even if it is text."""
+    for value in set(missing) - {NO_CODES}:
+        number, word = parse_cell(value, decimal_comma="," in value), value.strip().casefold()
+        for k, values in cells.numbers.items():
+            faults = cells.faults[k].items()
+            cells.faults[k] = {row: text for row, text in faults if text.strip().casefold() != word}
+            if number is not None and k != cells.dates:
                 with np.errstate(over="ignore"):  # the file may have held it in single precision
-                    single = float(np.float32(number))
-                values = np.where((values == number) | (values == single), np.nan, values)
-        cells.numbers[k] = values
-    for k, faults in cells.faults.items():
-        cells.faults[k] = {r: c for r, c in faults.items() if c.strip().casefold() not in words}
-    if dates in cells.texts:
-        cells.texts[dates] = [
-            "" if c.strip().casefold() in words else c for c in cells.texts[dates]
-        ]
+                    stated = (values == number) | (values == float(np.float32(number)))
+                cells.numbers[k] = np.where(stated, np.nan, values)
 
 
-def without_codes(values: Floats, missing: Sequence[str]) -> Floats:
-    """The values, with NaN for a code such as -999, unless the user said that there are none."""
-    codes = [] if NO_CODES in missing else find_nines(values)[0]
+def without_codes(
+    values: Floats, missing: Sequence[str], name: str = "", notices: list[Notice] | None = None
+) -> Floats:
+    """The values, with NaN for a code such as -999, unless the user said that there are none.
+
+    What was taken for a code, or may be one, is added to any `notices`.
+    """
+    codes, doubtful = ([], []) if NO_CODES in missing else _find_nines(values)
+    if notices is not None and codes:
+        notices.append(Notice("missing_codes", {"column": name, "values": codes}))
+    if notices is not None and doubtful:
+        notices.append(Notice("possible_missing_code", {"column": name, "value": doubtful[0]}))
     return np.where(np.isin(values, codes), np.nan, values) if codes else values
 
 
-def find_nines(values: Floats) -> tuple[list[float], list[float]]:
+def _find_nines(values: Floats) -> tuple[list[float], list[float]]:
     """The codes such as -999 that are missing values, and those that only may be.
 
     A code is missing if it lies below the rest of the column by more than their range. For -9 the

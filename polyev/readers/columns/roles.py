@@ -116,7 +116,7 @@ def unused_columns(columns: Sequence[Column], roles: Roles) -> list[int]:
 
 def grouping_column(
     columns: Sequence[Column], unused: Sequence[int], tail: Mapping[int, Sequence[str]]
-) -> int | None:
+) -> str | None:
     """The first unused column whose few labels or whole numbers each stand on several rows."""
     for k in unused:
         column = columns[k]
@@ -126,7 +126,7 @@ def grouping_column(
         counts = Counter(cell.strip() for cell in (*column.sample, *tail.get(k, ())))
         few = 3 * len(counts) <= len(column.sample)
         if few and "" not in counts and sum(count >= 3 for count in counts.values()) > 1:
-            return k
+            return column.path
     return None
 
 

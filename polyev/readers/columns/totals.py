@@ -4,7 +4,9 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from polyev.base.arrays import Floats, Integers
+from polyev.base.arrays import Flags, Floats, Integers
+from polyev.base.errors import DataError
+from polyev.readers.table import Cells
 
 # A total may be followed by a mean and a standard deviation, or follow them.
 SUMMARY_ROWS = 3
@@ -15,11 +17,21 @@ LONG_TABLE = 8
 ROUNDED, EXACT = 2e-3, 1e-7
 
 
-def find_total(x: Floats, y: Floats, gaps: Integers) -> int | None:
-    """The last row, or one near it, whose x and y are the sums or means of those above.
+def check_for_total(cells: Cells, x: int, y: int, chosen: Flags | None = None) -> None:
+    """Refuse a chosen row of a sheet that holds the sums or the means of the rows above."""
+    if cells.dates is not None or cells.unit not in ("line", "row"):
+        return
+    row = _find_total(cells.numbers[x], cells.numbers[y], cells.gaps)
+    if row is not None and (chosen is None or chosen[row]):
+        raise DataError(
+            "this row holds the sums or the means of the rows above, so it may not be a point. "
+            f"Give --exclude {cells.line_numbers.at(row)}, or move it up if it is one.",
+            cells.place(row),
+        )
 
-    `gaps` holds the rows that follow an empty line. Only a row set apart can be a mean.
-    """
+
+def _find_total(x: Floats, y: Floats, gaps: Integers) -> int | None:
+    """The last row, or one near it, that is a total. Only one set apart by a gap can be a mean."""
     first = max(len(x) - SUMMARY_ROWS, FEWEST_SUMMED)
     x_sum, last = _sum(x[:first]), x[first:].tolist()
     for count in range(first, len(x)):
@@ -37,10 +49,10 @@ def find_total(x: Floats, y: Floats, gaps: Integers) -> int | None:
     return None
 
 
-def find_second_block(x: Floats, gaps: Integers) -> int | None:
-    """The first row after a gap at which x starts over, if each block sweeps x by itself."""
-    if not 0 < 2 * len(gaps) < len(x):
-        return None
+def check_for_blocks(cells: Cells, x: Floats, name: str) -> None:
+    """Refuse a gap after which x starts over, if each block sweeps x by itself."""
+    if not 0 < 2 * len(gaps := cells.gaps) < len(x):
+        return
     blocks = [block[~np.isnan(block)] for block in np.split(x, gaps)]
     sweeps = all(map(_is_sorted, blocks))
     for row, (before, after) in zip(gaps.tolist(), pairwise(blocks), strict=True):
@@ -48,8 +60,12 @@ def find_second_block(x: Floats, gaps: Integers) -> int | None:
             continue
         overlap = after.min() < before.max() and before.min() < after.max()
         if overlap and (sweeps or np.array_equal(before, after)):
-            return int(row)
-    return None
+            raise DataError(
+                f"{name} starts over after a gap, so this may be a second dataset. "
+                "Close the gap if the rows belong together. If not, put each block in a file of "
+                "its own, or label the blocks in a column and give --by.",
+                cells.place(row),
+            )
 
 
 def _is_far_beyond(x: Floats, count: int, x_sum: float) -> bool:

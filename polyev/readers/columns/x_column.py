@@ -1,14 +1,18 @@
 """Tells whether the column of x holds numbers or dates, and reads it as such."""
 
 import re
+from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
+from polyev.base.arrays import Floats
 from polyev.data.dataset import check_integers_survive
 from polyev.data.names import words
 from polyev.readers.cells import DOTTED_TIME, is_missing, is_number
 from polyev.readers.columns import dates
 from polyev.readers.columns.dates import Dates
+from polyev.readers.columns.missing import blank_stated_values
 from polyev.readers.columns.names import DATE_WORDS, bare
 from polyev.readers.table import Cells, Column, Kind, Request, Table
 
@@ -54,56 +58,53 @@ def _has_long_cells(column: Column) -> bool:
     return any(len(cell) > 5 and (cell.isdecimal() or not is_number(cell)) for cell in cells)
 
 
-class XColumn:
-    """How to read x: as numbers, as numbers that spell dates, or as the text of dates."""
+def read_with_x(
+    table: Table, request: Request, clock: int | None, form: str | None, missing: Sequence[str]
+) -> tuple[Cells, Dates | None]:
+    """The cells, and the dates if the first of the numbers asked for is dates after all.
 
-    def __init__(self, table: Table, index: int, clock: int | None, form: str | None) -> None:
-        self._table, self._index, self._clock = table, index, clock
-        self._column = column = table.columns[index]
-        self._date_format = None if form == NO_DATES else form
-        self._packed = self._iso = False
-        self._as_text = form != NO_DATES and (bool(form) or column.kind in (Kind.DATE, Kind.CLOCK))
-        self._epoch = form is None and column.milliseconds
-        if form is None and (self._as_text or _has_long_cells(column)):
-            dates.check_for_other_digits(column)
-            self._packed = dates.is_packed(column) and not self._epoch
-            self._iso = self._as_text and clock is None and dates.is_iso(column.sample)
-            self._as_text = self._as_text and not (self._packed or self._epoch)
+    Its numbers are then microseconds. `clock` is the column of their times, and `form` the user's.
+    """
+    x, *others = request.numbers
+    column = table.columns[x]
+    dated = form != NO_DATES and (bool(form) or column.kind in (Kind.DATE, Kind.CLOCK))
+    epoch, packed = form is None and column.milliseconds, False
+    if form is None and (dated or _has_long_cells(column)):
+        dates.check_for_other_digits(column)
+        packed = dates.is_packed(column)
+    if clock is not None:
+        request = request._replace(texts=[*request.texts, clock])
+    if dated and not (epoch or packed):
+        iso = form is None and clock is None and dates.is_iso(column.sample)
+        request = request._replace(numbers=others, dates=x, iso=iso)
+    cells = table.read(request)
+    cells.dates = request.dates
+    blank_stated_values(cells, missing)
+    clocks = None if clock is None else cells.texts[clock]
+    if x not in cells.numbers:
+        texts, stated = cells.texts[x], {value.strip().casefold() for value in missing}
+        texts = ["" if t.strip().casefold() in stated else t for t in texts] if stated else texts
+        found = dates.parse_dates(texts, column.name, form, clocks)
+    elif request.iso:
+        found = Dates(cells.numbers[x], {}, dates.has_zone(column.sample))
+    elif epoch:
+        found = Dates(cells.numbers[x] * 1000, {})
+    elif packed:
+        found = dates.unpack_dates(cells.numbers[x], clocks)
+    else:
+        _check_long_integers(table, x, cells.numbers[x])
+        return cells, None
+    cells.numbers[x], cells.faults[x] = found.microseconds, found.faults | cells.faults.get(x, {})
+    cells.dates = None if found.durations else x
+    return cells, found
 
-    def add_to(self, request: Request) -> Request:
-        """The request, with x first in it."""
-        texts = request.texts if self._clock is None else [*request.texts, self._clock]
-        if self._as_text:
-            return request._replace(dates=self._index, iso=self._iso, texts=texts)
-        others = [k for k in request.numbers if k != self._index]
-        return request._replace(numbers=[self._index, *others], texts=texts)
 
-    def dates(self, cells: Cells) -> Dates | None:
-        """The dates among the cells that were read, or None if x is numbers."""
-        if not (self._as_text or self._packed or self._epoch):
-            self._check_long_integers(cells)
-            return None
-        index = self._index
-        if self._epoch:
-            return Dates(cells.numbers[index] * 1000, cells.faults[index])
-        clocks = None if self._clock is None else cells.texts[self._clock]
-        if self._packed:
-            found = dates.unpack_dates(cells.numbers[index], clocks)
-            return found._replace(faults=found.faults | cells.faults[index])
-        if self._iso and index in cells.numbers:
-            zoned = dates.has_zone(self._column.sample)
-            return Dates(cells.numbers[index], cells.faults[index], zoned)
-        return dates.parse_dates(cells.texts[index], self._column.name, self._date_format, clocks)
-
-    def _check_long_integers(self, cells: Cells) -> None:
-        """Refuse whole numbers, such as nanoseconds, that differ only beyond a float's digits."""
-        if not any(len(c) > 15 and c.strip(" -").isdecimal() for c in self._column.sample[:20]):
-            return
-        x = cells.numbers[self._index]
-        if len(np.unique(x)) < len(x):
-            request = Request([self._index], [self._index])
-            again = self._table.read(request)
-            values, texts = again.numbers[self._index], again.texts[self._index]
-            present = ~np.isnan(values)
-            distinct = {text.strip() for text, kept in zip(texts, present, strict=True) if kept}
-            check_integers_survive(len(distinct), values[present], self._column.name)
+def _check_long_integers(table: Table, index: int, x: Floats) -> None:
+    """Refuse whole numbers, such as nanoseconds, that differ only beyond a float's digits."""
+    column = table.columns[index]
+    long = any(len(cell) > 15 and cell.strip(" -").isdecimal() for cell in column.sample[:20])
+    if long and len(np.unique(x)) < len(x):
+        again = table.read(Request([index], [index]))
+        present = ~np.isnan(again.numbers[index])
+        distinct = set(map(str.strip, compress(again.texts[index], present)))
+        check_integers_survive(len(distinct), again.numbers[index][present], column.name)

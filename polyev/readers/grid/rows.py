@@ -107,6 +107,8 @@ class RowReader:
         self._check_for_summaries()
         runs = (np.frombuffer(part, np.int64) for part in (self._first_rows, self._first_lines))
         return Cells(
+            self.layout.columns,
+            self.unit,
             {k: np.frombuffer(values) for k, values in self.numbers.items()},
             self.texts,
             self._faults,
@@ -285,13 +287,12 @@ class RowReader:
     def _check_for_summaries(self) -> None:
         """Refuse a late row labelled as a total, unless the label is one that the rows use."""
         usual = self.layout.rows[0]
-        labels = () if self.request.keep_every_row else self.request.texts
         for record in self._tail:
             if not _SUMMARY.search(record.text):
                 continue
             for k, cell in enumerate(record.cells):
                 repeated = sum(other.cells[k : k + 1] == [cell] for other in self._tail) > 1
-                in_use = cell in usual or (k in labels and repeated)
+                in_use = cell in usual or (k in self.request.labels and repeated)
                 if _SUMMARY.fullmatch(cell.strip(" :")) and not in_use:
                     raise DataError(
                         f"this row is labelled {cell.strip()!r}, so it may be a summary and not a "

@@ -94,7 +94,8 @@ class VariableTable:
         lengths |= {k: len(values) for k, values in texts.items()}
         n_rows = self._common_length(lengths, request)
         tail = {k: _sample(v.value, slice(-TAIL_ROWS, None)) for k, v in enumerate(self._leaves)}
-        return Cells(numbers, texts, faults, n_rows, self._line_numbers, np.empty(0, int), tail)
+        lines = self._line_numbers, np.empty(0, int)
+        return Cells(self.columns, self.unit, numbers, texts, faults, n_rows, *lines, tail)
 
     def coefficients_beside(self, y: int, used: Collection[int]) -> Interpretations | None:
         """The coefficients nearest y, and never those of another y."""
@@ -127,9 +128,9 @@ class VariableTable:
         """The number of rows. Only an error bar may be one value for all of them."""
         first, n_rows = next(iter(lengths.items()))
         for k, count in lengths.items():
-            shared = count == 1 and k in request.errors and k not in request.texts
-            if count != n_rows and not shared:
-                other = ", or give --y-error none or --x-error none" if k in request.errors else ""
+            is_error = request.measured and k not in (first, *request.measured, *request.texts)
+            if count != n_rows and not (count == 1 and is_error):
+                other = ", or give --y-error none or --x-error none" if is_error else ""
                 raise DataError(
                     f"{self.columns[first].path} has {plural(n_rows, 'value')} but "
                     f"{self.columns[k].path} has {count:,}. "
