@@ -6,23 +6,35 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from polyev.algebra.sample import Sample
 from polyev.base.arrays import Flags, Floats, Integers
 from polyev.base.errors import DataError, Notice
 from polyev.base.limits import LEVEL, MAX_DEGREE
 from polyev.data.dataset import Dataset, rows_to_fit
 from polyev.data.dates import x_value
 from polyev.data.transform import LN10, Scale, in_logs
-from polyev.inference.candidates import Candidate, Regression, Weights, probabilities
+from polyev.inference.candidates import Candidate, Weights
 from polyev.inference.degrees import asked_degrees
+from polyev.inference.exploration import Exploration, explore
 from polyev.inference.model import Model, resolve_model
 from polyev.inference.noise_check import check_noise, require_level
-from polyev.inference.noise_found import NoiseFound, noise_found
 from polyev.inference.options import Options, check_count, check_level, finite_values
-from polyev.inference.weighing import weigh, weigh_one
-from polyev.noise.base import Setting, batch
-from polyev.noise.plain import Plain
+from polyev.inference.weighing import weigh
+from polyev.noise.base import covariance_of
+from polyev.prediction.curve import (
+    Curve,
+    cycle,
+    polynomial_curve,
+    reading,
+    slope,
+    slope_of_antilog,
+    solved_curves,
+    trend,
+)
 from polyev.prediction.inverse import Inverse, Inverter, Solution
-from polyev.prediction.predictor import Predictor, curve, reading, slope, slope_of_antilog
+from polyev.prediction.noise_found import NoiseFound, noise_found
+from polyev.prediction.predictor import Predictor
+from polyev.prediction.shape_found import ShapeFound, shape_found
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +44,14 @@ class Prediction:
     Attributes
     ----------
     x, mean
-        Where, and the central prediction there. For an average that is its median.
+        Where, and the centre of a new reading there. For an average that is its median.
     sd, lower, upper
         For a new reading. For a Student-t the sd is its scale, the classical standard error, and
         for an average it is half the central 68.3% width.
-    curve_sd, curve_lower, curve_upper
-        The same for the curve itself.
+    curve, curve_sd, curve_lower, curve_upper
+        The same for the trend with its steps.
+    cycle
+        What the cycles add to it. `mean` has them, and any drift that carries over.
     extrapolated
         Whether x is outside the data.
 
@@ -57,6 +71,8 @@ class Prediction:
     curve_lower: Floats
     curve_upper: Floats
     extrapolated: Flags
+    curve: Floats
+    cycle: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +97,7 @@ class Slope:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A weighted set of (noise setting, degree) candidates. Make one with `polyev.fit`.
+    """A weighted set of curves, over noise, shape and degree. Make one with `polyev.fit`.
 
     Attributes
     ----------
@@ -116,9 +132,8 @@ class Fit:
 
     @property
     def best_degree(self) -> int:
-        """The degree with the highest evidence."""
-        fixed = self.degree is not None or self.options.max_degree is not None
-        if len(self.degrees) == 1 and not fixed and not self.data.coefficients:
+        """The most probable degree of a polynomial in x."""
+        if len(self.degrees) == 1 and not self._is_fixed:
             raise self._refusal(
                 f"there is no degree to compare degree {self.degrees[0]} with: "
                 f"{self.weights.ceiling.reason}. Add points at other x, or fix the degree with "
@@ -129,13 +144,18 @@ class Fit:
     @property
     def probabilities(self) -> dict[int, float]:
         """The probability of each degree."""
-        shares = probabilities(self.weights.log_evidence)
-        return dict(zip(self.degrees, shares.tolist(), strict=True))
+        return dict(zip(self.degrees, self.weights.probabilities.tolist(), strict=True))
 
     @cached_property
     def noise(self) -> NoiseFound:
         """The noise found: its `kinds`, `probabilities`, `stray_lines` and `description`."""
         return noise_found(self.weights, self.points, self.x_scale, self.y_scale)
+
+    @cached_property
+    def shape(self) -> ShapeFound:
+        """The shape found: its `kinds`, `probabilities`, `description`, `cycles` and `steps`."""
+        scales = self.x_scale, self.y_scale
+        return shape_found(self.weights, lambda: self.predictor, self.points.source, *scales)
 
     @property
     def x_scale(self) -> Scale:
@@ -155,9 +175,20 @@ class Fit:
 
     @cached_property
     def predictor(self) -> Predictor:
-        """The mixture of the candidates."""
-        ends = float(self.points.x.min()), float(self.points.x.max())
-        return Predictor(self.weights.candidates, self.best, ends)
+        """The mixture of the curves."""
+        _ = self.best_degree  # may be refused
+        low, high = self.x_scale.forward(np.array(self.x_range), "x").tolist()
+        return Predictor(self.weights, (low, high))
+
+    @cached_property
+    def formula(self) -> Curve:
+        """The most probable curve that can be written down. A polynomial stands in for a smooth."""
+        if not (mixture := self.weights.mixture) or not self.shape.kinds:
+            return polynomial_curve(self.best)
+        scorer, setting, degree = mixture.formula
+        if setting == self.best.regression.setting and self.best_degree <= scorer.top:
+            degree = self.best_degree
+        return solved_curves(scorer, [(setting, degree)])[0]
 
     def predict(self, x: ArrayLike, level: float = LEVEL) -> Prediction:
         """Predict the curve, and a new reading, at some x.
@@ -189,7 +220,7 @@ class Fit:
                 f"the prediction at x = {at[finite.argmin()]:g} is too large for a float. "
                 "Ask for an x nearer the data."
             )
-        middle, curve_sd, curve_lower, curve_upper = predictor.band(curve, fitted_x, level)
+        middle, curve_sd, curve_lower, curve_upper = predictor.band(trend, fitted_x, level)
         low, high = self.x_range
         return Prediction(
             at,
@@ -201,20 +232,36 @@ class Fit:
             y_scale.back(curve_lower),
             y_scale.back(curve_upper),
             extrapolated=(at < low) | (at > high),
+            curve=y_scale.back(middle),
+            cycle=y_scale.back(middle + self._cycle(fitted_x)) - y_scale.back(middle),
         )
+
+    def _cycle(self, fitted_x: Floats) -> Floats | float:
+        has_cycle = any(term.periodic for curve in self.predictor.curves for term in curve.shapes)
+        return self.predictor.mean(cycle, fitted_x) if has_cycle else 0.0
 
     def expected(self, x: Floats) -> Floats:
         """The central curve with its cycle, and without drift, in the original units."""
         at = self.x_scale.forward(x, "x")
-        return self.y_scale.back(self.predictor.quantiles(curve, at, [0.5])[0])
+        return self.y_scale.back(self.predictor.quantiles(trend, at, [0.5])[0] + self._cycle(at))
 
     @cached_property
     def noise_sd(self) -> Floats:
         """The sd of a sound reading at each of `points`, under the most probable setting."""
-        regression = self.best.regression
-        scale = regression.factorisation.scale(self.best_degree)
-        shape = regression.setting.reading_variance(self.points.x)
-        return np.asarray(scale * np.sqrt(np.broadcast_to(shape, self.points.x.shape)))
+        best, plain = self.predictor.best, self.model.plain
+        variance = 1.0 if plain.variance is None else plain.variance
+        _, own, shared, _ = covariance_of(best.noise, variance, self.points.x)
+        # Within the data, a slow drift cannot stray as far as its own variance would let it.
+        if best.drift is not None:
+            drift = self.points.y - self.y_scale.forward(self.expected(self.data.x), "y")
+            own = own + shared
+            return np.broadcast_to(np.sqrt(own * np.mean(drift**2 / own)), self.points.x.shape)
+        return np.broadcast_to(best.sigma * np.sqrt(own + shared), self.points.x.shape)
+
+    @cached_property
+    def n_coefficients(self) -> float:
+        """How many the most probable curve has. Those of a shape count as far as they are free."""
+        return self.predictor.best.effective_count
 
     @property
     def stray_rows(self) -> Integers:
@@ -284,7 +331,7 @@ class Fit:
         solutions: list[list[Solution]] = [[] for _ in readings]
         for index, *row in zip(roots.reading, *(c.tolist() for c in columns), strict=True):
             solutions[index].append(Solution(*row))
-        centre = "mean" if len(self.predictor.candidates) == 1 else "median"
+        centre = "mean" if len(self.predictor.curves) == 1 else "median"
         found = []
         for value, target, own in zip(readings.tolist(), targets, solutions, strict=True):
             closest = None
@@ -296,7 +343,22 @@ class Fit:
 
     def with_degree(self, degree: int | None) -> "Fit":
         """The same data and options with the degree fixed; this fit itself for None."""
-        return self if degree in (None, self.degree) else fit_data(self.data, self.options, degree)
+        if degree in (None, self.degree):
+            return self
+        found = self.weights.mixture.exploration if self.weights.mixture else None
+        return fit_data(self.data, self.options, degree, found)
+
+    def reaching(self, degree: int | None) -> "Fit":
+        """This fit, or if it has one degree to compare, a fit of all degrees up to a given one."""
+        if degree is None or len(self.degrees) > 1 or self._is_fixed:
+            return self
+        return fit_data(self.data, replace(self.options, max_degree=degree))
+
+    @property
+    def _is_fixed(self) -> bool:
+        """Whether the user chose the degrees."""
+        by_option = self.degree is not None or self.options.max_degree is not None
+        return by_option or bool(self.data.coefficients)
 
     def _refusal(self, cause: str) -> DataError:
         return DataError(cause, path=self.data.source.path)
@@ -311,28 +373,30 @@ def x_values(data: Dataset, values: ArrayLike, option: str = "--at") -> Floats:
     return finite_values(list(read), option)
 
 
-def fit_data(data: Dataset, options: Options, degree: int | None = None) -> Fit:
-    """Resolve the model, and weigh the noise and the degrees under it."""
+def fit_data(
+    data: Dataset, options: Options, degree: int | None = None, found: Exploration | None = None
+) -> Fit:
+    """Resolve the model, and weigh it. `found` saves a search that has been made already."""
     check_count("--degree", degree, 0, MAX_DEGREE)
     data = rows_to_fit(data, sigma_given=options.sigma is not None)
     points = data if options.sigma is None else replace(data, sigma=float(options.sigma))
     points = in_logs(points, Scale(options.log_x, "x"), Scale(options.log_y, "y"))
-    model = resolve_model(points, options)
+    model = resolve_model(points, options, degree)
     require_level(points, model, options)
-    asked, (x, y) = asked_degrees(model, options.max_degree, degree), (points.x, points.y)
-    base = Plain(batch(0), x, model.noise.errors)
-    if model.prescribed:
-        setting = Setting((base, model.prescribed))
-        weights = weigh_one(Regression(x, y, model, setting, asked.reach(model, len(x))), asked)
-    elif points.x_sigma is not None:
+    asked = asked_degrees(model, options.max_degree, degree)
+    sample = Sample(points.x, points.y, model.plain, model.plain.variance)
+    if points.x_sigma is not None:
         from polyev.inference.errors_in_x import weigh_with_errors_in_x
 
-        weights = weigh_with_errors_in_x(x, y, points.x_sigma, model, asked)
+        weights = weigh_with_errors_in_x(sample, points.x_sigma, model, asked)
     else:
-        weights = weigh(x, y, base, model, asked)
+        if found is None and (model.kinds or model.shapes):
+            found = explore(sample, model)
+        weights = weigh(sample, model, asked, found)
     notices = list(data.source.notices)
     if model.prior_class.centred and not data.coefficients:
         notices.append(Notice("data_used_twice"))
-    if model.noise.sigma is not None:
+    # Where scatter was weighed, the stated level has been doubted as much as it deserves.
+    if model.noise.sigma is not None and "scatter" not in model.kinds and not weights.has_rival:
         notices += check_noise(weights.leading.factorisation, model.noise, weights.degrees[-1])
     return Fit(data, points, options, model, degree, weights, tuple(notices))

@@ -86,7 +86,7 @@ def evidence(
     (2, -27.3858)
     """
     with fitting(data, model, n_draws=n_draws) as fitted:
-        return _worded(weigh_degrees(fitted, fitted.with_degree(degree)))
+        return _worded(weigh_degrees(fitted.reaching(degree), fitted.with_degree(degree)))
 
 
 def predictive(
@@ -267,7 +267,8 @@ def report(
     >>> polyev.report(polyev.load("data/calibration.csv")).best_degree
     2
     """
-    with fitting(data, model, n_draws=n_draws) as fitted:
+    with fitting(data, model, n_draws=n_draws) as whole:
+        fitted = whole.reaching(degree)
         weighed = evidence(fitted, degree=degree)
         parts = loglik(fitted), weighed, predictive(weighed.shown)
         return Report(fitted, weighed.warnings, *parts, tuple(alternatives(fitted)))

@@ -1,7 +1,7 @@
 """From arrays to a dataset, and from a dataset to a fit."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypedDict, Unpack
 
@@ -24,6 +24,8 @@ class ModelOptions(TypedDict, total=False):
 
     prior: str | None
     noise: str | None
+    shape: str | None
+    period: float | str | Sequence[float | str] | None
     sigma: float | None
     relative_errors: bool
     half_width: float | None
@@ -113,9 +115,14 @@ def fit(
         By default, the one that the other options imply, else ``box`` if there are coefficients,
         else ``cauchy``.
     noise : str, optional
-        ``auto`` weighs every kind, and is the default under ``cauchy`` without `sigma`. Otherwise
+        ``auto`` weighs every kind, and is the default under ``cauchy``. Otherwise
         the kinds to assume, with commas between them: ``plain``, ``growing``, ``serial``,
         ``replicates``, ``strays`` or ``scatter``; or the fixed weights ``1/x`` or ``1/x2``.
+    shape : str, optional
+        ``auto`` weighs every shape, and is the default when the noise is. Otherwise
+        ``polynomial``, or the shapes to assume: ``log_x``, ``smooth``, ``cycle`` or ``step``.
+    period : float or str, or several, optional
+        A cycle's period in units of x, or ``day``, ``week`` or ``year``.
     sigma : float, optional
         The standard deviation of y. It replaces any error bars.
     relative_errors : bool

@@ -9,7 +9,6 @@ import numpy as np
 from polyev.base.arrays import Floats, Integers
 from polyev.base.blocks import map_blocks
 from polyev.checks.influence import STRONG_LEVERAGE, name_points
-from polyev.inference.sample import sorted_by_x
 from polyev.numerics.factorisation import Factorisation
 from polyev.numerics.tails import UNUSUAL, chi2_is_large, normal_tail
 
@@ -105,7 +104,7 @@ def check_fit(fit: Factorisation, degree: int) -> FitCheck:
     statistic = tail = None
     if not exact and dof >= MIN_DOF:
         sequence = np.flatnonzero(tested[rows])
-        sequence = sequence[sorted_by_x(fit.x[rows[sequence]], fit.y[rows[sequence]])]
+        sequence = sequence[_sorted_by_x(fit.x[rows[sequence]], fit.y[rows[sequence]])]
         statistic, tail = _durbin_watson(
             residuals[rows[sequence]], q[:, sequence], len(sequence) < n
         )
@@ -143,3 +142,17 @@ def _durbin_watson(
     squares = 6 * n - 8 - 2 * (np.diff(steps, prepend=0, append=0) ** 2).sum() + (inner**2).sum()
     variance = 2 * (dof * squares - trace**2) / (dof**2 * (dof + 2))
     return statistic, normal_tail((trace / dof - statistic) / math.sqrt(max(variance, 1e-12)))
+
+
+def _sorted_by_x(x: Floats, y: Floats) -> Integers:
+    """Row indices sorted by x.
+
+    Replicates are often listed by size, which would pass for a pattern. So they are shuffled, in a
+    way that owes nothing to their place in the file or to the units of y.
+    """
+    keys = np.empty(len(y), np.uint64)
+    keys[np.argsort(np.abs(y - y.mean()))] = np.arange(1, len(y) + 1)
+    for _ in range(2):  # a multiplicative hash of each rank
+        keys *= np.uint64(0x9E3779B97F4A7C15)
+        keys ^= keys >> np.uint64(32)
+    return np.lexsort((keys, x))

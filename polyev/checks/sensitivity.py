@@ -40,7 +40,8 @@ def alternatives(fit: Fit) -> Iterator[Alternative]:
     degrees, prior = fit.degrees, fit.best.regression.prior
     known = prior.fit.sigma is not None
     # Under one setting that nothing rivals, its factorisation serves every prior.
-    settled = len(fit.weights.regressions) == 1 and not (fit.model.kinds and fit.noise.kinds)
+    mixture = fit.weights.mixture
+    settled = fit.weights.is_shared and (mixture is None or mixture.is_plain)
     noise = fit.options.noise or (AUTO if fit.model.kinds else PLAIN)
     for word, factor in (("narrower", 1 / FACTOR), ("wider", FACTOR)):
         setting, widened = f"prior {FACTOR} times {word}", prior.widened(factor)
@@ -61,9 +62,9 @@ def alternatives(fit: Fit) -> Iterator[Alternative]:
             yield _winner(setting, "prior", degrees, instance.log_evidence(degrees)[0])
         elif not other.proper:
             yield _refitted(setting, "prior", fit, prior=name, scale=None, noise=noise)
-    if fit.model.kinds or fit.model.prescribed:
+    if fit.model.kinds or fit.model.plain.kinds:
         if settled and not fit.noise.kinds:
-            yield _winner("plain noise", "noise", degrees, fit.weights.log_evidence)
+            yield _winner("plain noise", "noise", degrees, fit.weights.table[0])
         else:
             yield _refitted("plain noise", "noise", fit, noise=PLAIN)
     if fitted:
@@ -86,7 +87,8 @@ def _criteria(fit: Fit, degrees: list[int]) -> Iterator[Alternative]:
 
 def _refitted(setting: str, kind: str, fit: Fit, **changes: Any) -> Alternative:
     other = fit_data(fit.data, replace(fit.options, **changes), fit.degree)
-    return _winner(setting, kind, other.degrees, other.weights.log_evidence)
+    best = other.weights.best_degree
+    return Alternative(setting, kind, best, other.probabilities[best])
 
 
 def _winner(setting: str, kind: str, degrees: Sequence[int], values: Floats) -> Alternative:

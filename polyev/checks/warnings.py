@@ -1,16 +1,18 @@
 """The reasons to doubt a fit, each as a code with its numbers."""
 
+import numpy as np
+
 from polyev.base.errors import Notice
+from polyev.checks.logs import straight_in_logs
 from polyev.checks.residuals import FitCheck
-from polyev.checks.shapes import find_shapes
 from polyev.fitted import Fit
-from polyev.noise import load_kind
-from polyev.noise.base import Stage
+from polyev.inference.exploration import stand_in
 from polyev.numerics.integral import TOLERANCE
 from polyev.numerics.tails import chi2_is_large
+from polyev.terms.base import Stage
 
-# Hardly any real law is a polynomial of this degree; one that wins may be imitating another shape.
-HIGH_DEGREE = 6
+# A degree is rejected if neither it nor a lower one has this probability under the whole model.
+REJECTED = 0.01
 
 
 def find_warnings(fit: Fit, check: FitCheck, shown: Fit | None = None) -> tuple[Notice, ...]:
@@ -18,11 +20,46 @@ def find_warnings(fit: Fit, check: FitCheck, shown: Fit | None = None) -> tuple[
     found, shown = list(fit.notices), shown or fit
     if fit.degree is None:
         found += _integrals(fit)
+    if shown.weights.has_rival:
+        return (*found, _stand_in(shown), *straight_in_logs(shown))
     if check.exact:
         found.append(Notice("exact_fit", {"degree": check.degree}))
     elif shown.degree is None:
-        found += _range(fit, explained=bool(shapes := find_shapes(fit, check))) + shapes
-    return (*found, *_residuals(shown, check), *_prior(shown, check))
+        found += _range(fit) + straight_in_logs(fit)
+    return (*found, *(_rejection(shown) or _residuals(shown, check)), *_prior(shown, check))
+
+
+def _stand_in(fit: Fit) -> Notice:
+    """How far the polynomial that stands in for the curve strays from it, within the data."""
+    curve, posterior, y_scale = fit.predictor.best, fit.best.posterior, fit.y_scale
+    low, high = fit.predictor.x_range
+    x = np.union1d(np.linspace(low, high, 201), curve.landmarks(low, high)[:1000])
+    values = posterior.basis.evaluate(posterior.rounded[0], x)
+    whole = curve.offset + curve.polynomial(x)
+    for term in curve.shapes:
+        if term.rivals_polynomial:
+            whole += curve.centre[curve.shapes[term]] @ term.values(x, curve.axis)[0]
+    with np.errstate(invalid="ignore"):
+        error = float(np.nanmax(np.abs(y_scale.back(values) - y_scale.back(whole))))
+    return Notice("not_a_polynomial", {"degree": fit.best_degree, "largest_error": error})
+
+
+def _rejection(fit: Fit) -> list[Notice]:
+    """Whether the whole model prefers another trend to the polynomials that were allowed."""
+    if (mixture := fit.weights.mixture) is None:
+        return []
+    found, top = mixture.exploration, fit.degrees[-1]
+    shares = np.exp(found.table)
+    is_rival = np.array([stand_in(each, fixed=True) != each for each in found.settings])
+    by_degree = shares[~is_rival].sum(axis=0)
+    if by_degree[: top + 1].sum() >= REJECTED:
+        return []
+    facts = {"degree": top, "preferred_degree": int(by_degree.argmax()), "preferred_shape": []}
+    if by_degree.sum() < 0.5:
+        best = found.settings[int(np.argmax(shares.sum(axis=1) * is_rival))]
+        kinds = best.only(Stage.AXIS, Stage.TREND).kinds
+        facts |= {"preferred_degree": None, "preferred_shape": list(kinds)}
+    return [Notice("degree_rejected", facts)]
 
 
 def _integrals(fit: Fit) -> list[Notice]:
@@ -33,17 +70,14 @@ def _integrals(fit: Fit) -> list[Notice]:
     return [Notice("integral_not_converged", {"degrees": short, "error": float(errors.max())})]
 
 
-def _range(fit: Fit, explained: bool) -> list[Notice]:
-    """Where the best degree lies in the range. A high one may be `explained` by another shape."""
-    best, ceiling, found = fit.best_degree, fit.weights.ceiling, []
-    if best == fit.degrees[-1]:
-        supplied = best == max(fit.data.coefficients, default=None)
-        reason = ceiling.reason if best >= ceiling.degree and not ceiling.open else None
-        facts = {"degree": best, "supplied": supplied, "reason": reason}
-        found.append(Notice("best_at_max_degree", facts))
-    if best >= HIGH_DEGREE and not explained:
-        found.append(Notice("high_degree", {"degree": best}))
-    return found
+def _range(fit: Fit) -> list[Notice]:
+    """Whether the best degree ends the range."""
+    best, ceiling = fit.best_degree, fit.weights.ceiling
+    if best < fit.degrees[-1]:
+        return []
+    supplied = best == max(fit.data.coefficients, default=None)
+    reason = ceiling.reason if best >= ceiling.degree and not ceiling.open else None
+    return [Notice("best_at_max_degree", {"degree": best, "supplied": supplied, "reason": reason})]
 
 
 def _residuals(fit: Fit, check: FitCheck) -> list[Notice]:
@@ -58,9 +92,9 @@ def _residuals(fit: Fit, check: FitCheck) -> list[Notice]:
         }
         found.append(Notice("poor_fit", facts))
     # Where strays were weighed, a far point has been allowed for as much as it deserves.
-    strays_weighed = any(load_kind(name).stage == Stage.ROWS for name in fit.model.kinds)
+    strays_weighed = any(kind.stage == Stage.ROWS for kind in fit.model.kind_classes)
     if not strays_weighed and len(check.outliers):
-        rows = fit.best.regression.dataset_rows(check.outliers)
+        rows = fit.best.regression.sample.dataset_rows(check.outliers)
         found.append(
             Notice("outliers", {"degree": check.degree, "lines": source.lines(rows).tolist()})
         )

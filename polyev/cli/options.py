@@ -11,6 +11,7 @@ from polyev.base.limits import EXERCISE_SIGMA, LEVEL, MAX_DEGREE
 from polyev.cli.reading import READING_OPTIONS
 from polyev.noise import AUTO, KINDS, PLAIN
 from polyev.priors import DEFAULT, PRIORS
+from polyev.shapes import POLYNOMIAL, SHAPES
 
 F = TypeVar("F", bound=Callable[..., Any])
 Decorator = Callable[[Any], Any]
@@ -45,7 +46,9 @@ class Command(click.Command):
             single = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
             if single and count > 1 and not ctx.resilient_parsing:
                 remedy = (
-                    "Put commas between the kinds" if option.name == "noise" else "Drop all but one"
+                    "Put commas between the kinds"
+                    if option.metavar == "KINDS"
+                    else "Drop all but one"
                 )
                 ctx.fail(f"{option.opts[0]} is given {count} times, but takes one value. {remedy}.")
         return super().parse_args(ctx, args)
@@ -92,7 +95,20 @@ shared: Decorator = together(
         "--noise",
         metavar="KINDS",
         help=f"Assume these kinds of noise, with commas between them: {', '.join(KINDS)}.  "
-        f"[default: {AUTO} under {DEFAULT} without --sigma, else {PLAIN}]",
+        f"[default: {AUTO} under {DEFAULT}, else {PLAIN}]",
+    ),
+    model(
+        "--shape",
+        metavar="KINDS",
+        help=f"Assume these shapes, with commas between them: {', '.join([POLYNOMIAL, *SHAPES])}.  "
+        f"[default: {AUTO} when the noise is, else {POLYNOMIAL}]",
+    ),
+    model(
+        "--period",
+        metavar="P",
+        multiple=True,
+        help="A cycle's period: a number in units of x, or day, week or year. Repeatable.  "
+        "[default: the calendar's, and the periodogram's]",
     ),
     model(
         "--sigma",

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from polyev.base.arrays import Floats
 from polyev.base.errors import DataError, OptionError, listing, plural
 from polyev.inference.model import Model
@@ -57,7 +55,12 @@ def default_ceiling(fit: Factorisation, sigma: float | None) -> Ceiling:
     """Unknown noise keeps two degrees of freedom, or one where that lets a parabola show."""
     if sigma is not None:
         return ceiling(fit, 0)
-    return ceiling(fit, 1 if fit.dof(2) == 1 else 2)
+    most = ceiling(fit, 1 if fit.dof(2) == 1 else 2)
+    # Identical replicates are met exactly by a curve through every level, which shows nothing.
+    through_all = most.degree == fit.supported < fit.basis.degree and most.degree > 1
+    if through_all and fit.is_rounding(fit.rss[most.degree]):
+        return Ceiling(max(most.degree - 2, 1), "the readings at each x are identical")
+    return most
 
 
 def default_degrees(fit: Factorisation, most: Ceiling, model: Model) -> tuple[int, ...]:
@@ -84,6 +87,11 @@ class Asked:
     def top(self) -> int:
         return max(self.degrees, default=0)
 
+    @property
+    def fixes_trend(self) -> bool:
+        """Whether the trend is to be a polynomial of one degree, whatever the data prefer."""
+        return len(self.degrees) == 1 and not self.by_max_degree
+
     def reach(self, model: Model, n_points: int) -> int:
         """The degree to factorise up to."""
         top = SCAN_TOP + BEYOND_BEST if model.prior_class.scans else USUAL_TOP
@@ -99,14 +107,6 @@ class Asked:
         if self.degrees and (needs_fit or self.by_max_degree):
             spare = fit.sigma is None and not prior.proper
             ceiling(fit, spare).check(self.top, "Ask for a lower degree.")
-
-    def check_weighed(self, log_evidence: Floats) -> None:
-        """Refuse degrees at which the assumed noise could not be weighed."""
-        if self.top >= len(log_evidence) or not np.isfinite(log_evidence[self.top]):
-            raise DataError(
-                f"degree {self.top} leaves too little to measure that kind of noise by. "
-                "Ask for a lower degree, or give --noise plain."
-            )
 
 
 def asked_degrees(model: Model, max_degree: int | None, degree: int | None) -> Asked:

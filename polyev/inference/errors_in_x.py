@@ -3,118 +3,108 @@
 It minimises χ² = Σ ((y − f(ξ)) / σy)² + ((x − ξ) / σx)² over the curve f and each true ξ. About the
 minimum that is weighted least squares of y − f′(ξ)·(x − ξ) on ξ, with variances σy² + f′(ξ)²·σx².
 So each degree becomes an ordinary regression, with points and weights of its own.
+
+The fall in χ² from one minimum to the next is no fair test of a term. A curve that bends or folds
+passes nearer to every point, which can then choose its ξ along it, so χ² falls even if the truth is
+a line. So a term is tested in the regression of the degree below, where no ξ has seen it.
 """
 
 from dataclasses import replace
 
 import numpy as np
 
+from polyev.algebra.sample import Sample
 from polyev.base.arrays import Floats
 from polyev.inference import degrees as ranges
 from polyev.inference.candidates import Regression, Weights, probabilities
+from polyev.inference.exploration import PLAIN, explore
+from polyev.inference.mixture import plain_mixture
 from polyev.inference.model import Model
-from polyev.inference.search import log_parsimony
 from polyev.inference.weighing import weigh
-from polyev.noise.base import Setting, batch
-from polyev.noise.plain import Plain
 from polyev.numerics.factorisation import Factorisation
-from polyev.numerics.whitening import Whitening
 from polyev.priors.bayes_factors import ScaleFreePrior
+from polyev.priors.weights import log_weights
 
 MAX_STEPS, SETTLED = 200, 1e-13
 # An unknown σy is weighed on this grid, in units of the scatter that ignoring errors in x gives.
 LEVELS = np.geomspace(0.03, 8, 57)
-LEVEL_ROWS = 2048
 # The curve depends on σy and on the strays, and they on it, so each is found this many times.
 PASSES = 3
 
 
 def weigh_with_errors_in_x(
-    x: Floats, y: Floats, x_sigma: Floats, model: Model, asked: ranges.Asked
+    sample: Sample, x_sigma: Floats, model: Model, asked: ranges.Asked
 ) -> Weights:
     """Weigh the degrees, and then other kinds of noise about the most plausible curve."""
-    base = Plain(batch(0), x, model.noise.errors)
-    top = max(asked.top, min(ranges.SCAN_TOP, len(x) - 1))
-    ordinary = Regression(x, y, model, Setting((base,)), top)
-    weights = _weigh_degrees(ordinary, x_sigma, asked)
-    if not model.kinds:
+    top = max(asked.top, min(ranges.SCAN_TOP, len(sample.x) - 1))
+    ordinary = Regression(sample, model, PLAIN, top)
+    weights, degree = _weigh_degrees(ordinary, x_sigma, asked)
+    if not model.kinds and not model.shapes:
         return weights
     # Every ξ is distinct, so the range of degrees stays the one that x itself allows.
-    same_degrees, degree = ranges.Asked(weights.degrees), _plausible_degree(weights)
-    inflation = np.ones(len(x))
+    same_degrees, inflation = replace(asked, degrees=weights.degrees), np.ones(len(x_sigma))
     for _ in range(PASSES):
-        level = _level(ordinary, x_sigma, degree, inflation)
-        linear = _linearised(ordinary, x_sigma / level, degree, inflation)
-        noisy = weigh(linear.x, linear.y, _base(linear), model, same_degrees)
-        leading = noisy.leading
-        if len(noisy.regressions) == 1 and not leading.setting.kinds:
-            return replace(weights, kind_probabilities=noisy.kind_probabilities)
+        linear = _linearised(ordinary, x_sigma, degree, inflation).sample
+        noisy = weigh(linear, model, same_degrees, found := explore(linear, model))
+        if not noisy.setting:
+            mixture = (
+                plain_mixture(found, weights.degrees, weights.probabilities) if found else None
+            )
+            return replace(weights, mixture=mixture)
         # The next curve is found without the strays' pull.
-        degree, inflation = noisy.best_degree, np.ones(len(x))
-        inflation[leading.dataset_rows(leading.setting.stray_rows)] = 1e6
+        degree, inflation = noisy.best_degree, np.ones(len(x_sigma))
+        inflation[noisy.stray_rows] = 1e6
     return replace(noisy, ceiling=weights.ceiling)
 
 
-def _weigh_degrees(ordinary: Regression, x_sigma: Floats, asked: ranges.Asked) -> Weights:
-    """Each term is tested by its fall in χ². An unknown σy is the higher degree's for both."""
+def _weigh_degrees(
+    ordinary: Regression, x_sigma: Floats, asked: ranges.Asked
+) -> tuple[Weights, int]:
+    """The degrees under plain noise, and the most plausible if the error bars may be wrong."""
     fit, model, prior = ordinary.factorisation, ordinary.model, ordinary.prior
     assert isinstance(prior, ScaleFreePrior)
     asked.check(fit, model)
     ceiling = ranges.default_ceiling(fit, fit.sigma)
     degrees = asked.degrees or ranges.default_degrees(fit, ceiling, model)
-    regressions: list[Regression] = []
-    sums, ones = [float(fit.floored_rss[0])], np.ones(len(x_sigma))
+    regressions: dict[int, Regression] = {}
+    values, free = np.zeros(1), np.zeros(1)
     for degree in range(degrees[-1] + 1):
-        relative = x_sigma / _level(ordinary, x_sigma, degree, ones)
-        regressions.append(_linearised(ordinary, relative, degree, ones))
         if degree:
-            before = sums[-1]
-            if fit.sigma is None:
-                lower = _linearised(ordinary, relative, degree - 1, ones)
-                before = lower.factorisation.floored_rss[degree - 1]
-            sums.append(
-                sums[-1] * min(regressions[-1].factorisation.floored_rss[degree] / before, 1)
-            )
-        values = prior.relative_evidence(np.array(sums), fit.sigma)
+            rss = regressions[degree - 1].factorisation.floored_rss
+            values = np.append(values, values[-1] + _last_step(prior, rss, fit.sigma))
+            step = _last_step(prior, rss, None) if fit.dof(degree) >= 2 else -np.inf
+            free = np.append(free, free[-1] + step)
+        regressions[degree] = _linearised(ordinary, x_sigma, degree, np.ones(len(x_sigma)))
         past_best = degree - int(values.argmax())
         if not asked.degrees and degree >= ranges.USUAL_TOP and past_best >= ranges.BEYOND_BEST:
             break
     degrees = tuple(degree for degree in degrees if degree < len(values))
-    table = np.where(np.eye(len(degrees)), values[list(degrees)], -np.inf)
-    own = [regressions[degree] for degree in degrees]
-    return Weights(own, degrees, ceiling, (table, np.zeros(len(degrees))))
+    plausible = degrees[int((free + log_weights("scatter")[: len(free)])[[*degrees]].argmax())]
+    return Weights(
+        regressions, degrees, ceiling, (values[[*degrees]], np.zeros(len(degrees)))
+    ), plausible
 
 
-def _plausible_degree(weights: Weights) -> int:
-    """The degree to linearise about. It must not rest on error bars that may be wrong."""
-    fit = weights.regressions[0].factorisation
-    if fit.sigma is None:
-        scores = weights.log_evidence
-    else:  # BIC, with the scale left free
-        rss = np.array([r.factorisation.floored_rss[r.top] for r in weights.regressions])
-        scores = (
-            -(fit.n_points * np.log(rss) + np.log(fit.n_points) * np.array(weights.degrees)) / 2
-        )
-    usable = [fit.dof(degree) >= 2 for degree in weights.degrees]
-    scores = scores + log_parsimony(weights.degrees, fit.n_points)
-    return weights.degrees[np.argmax(np.where(usable, scores, -np.inf))]
-
-
-def _base(regression: Regression) -> Plain:
-    (base,) = regression.setting.parts
-    assert isinstance(base, Plain)
-    return base
+def _last_step(prior: ScaleFreePrior, rss: Floats, sigma: float | None) -> float:
+    """The log Bayes factor of the highest of some degrees against the one below."""
+    return float(np.diff(prior.chain.relative_evidence(rss, sigma))[-1])
 
 
 def _linearised(
     ordinary: Regression, x_sigma: Floats, degree: int, inflation: Floats
 ) -> Regression:
-    """One degree's regression about its minimum of χ². `x_sigma` is over the level of σy."""
-    fit = ordinary.factorisation
+    """One degree's regression about its minimum of χ². It reaches one degree higher."""
+    level = _level(ordinary, x_sigma, degree, inflation)
+    sample = _linear_sample(ordinary, x_sigma / level, degree, inflation)
+    return Regression(sample, ordinary.model, PLAIN, degree + 1)
+
+
+def _linear_sample(ordinary: Regression, x_sigma: Floats, degree: int, inflation: Floats) -> Sample:
+    """The points of that regression. `x_sigma` is over the level of σy."""
+    fit, sample = ordinary.factorisation, ordinary.sample
     true_x, slopes = _closest_points(fit, x_sigma**2, degree, inflation)
-    setting = Setting((replace(_base(ordinary), from_x=(slopes * x_sigma) ** 2),))
-    y = fit.y - slopes * (fit.x - true_x)
-    return Regression(true_x, y, ordinary.model, setting, degree, only_top=True)
+    variance = (1.0 if sample.variance is None else sample.variance) + (slopes * x_sigma) ** 2
+    return Sample(true_x, fit.y - slopes * (fit.x - true_x), sample.plain, variance)
 
 
 def _closest_points(
@@ -154,19 +144,21 @@ def _level(ordinary: Regression, x_sigma: Floats, degree: int, inflation: Floats
 
     The most probable level would often be 0, where the errors in x could explain all the scatter.
     """
-    fit, prior = ordinary.factorisation, ordinary.prior
-    assert isinstance(prior, ScaleFreePrior)
+    fit = ordinary.factorisation
     level = max(fit.scale(degree), 1e-100 * float(x_sigma.max()))
     if fit.sigma is not None or not degree:
         return level
-    levels, shape = LEVELS * level, inflation / fit.whitening.weights_of(slice(None)) ** 2
-    batches = np.array_split(levels, 1 + min(fit.n_points // LEVEL_ROWS, len(levels) - 1))
+    levels, own = LEVELS * level, 1 / fit.whitening.weights_of(slice(None)) ** 2
     for _ in range(PASSES - 1):
-        linear = _linearised(ordinary, x_sigma / level, degree, inflation)
-        from_x, values = np.asarray(_base(linear).from_x) * level**2, []
-        for some in batches:
-            whitening = Whitening((batch(some) ** 2 * shape + from_x) ** -0.5)
-            sums = linear.factorisation.sums_under(whitening, degree)
-            values.append(prior.comparable_evidence(*sums, 1.0)[:, degree])
-        level = float(probabilities(np.concatenate(values) + np.log(LEVELS)) @ levels)
+        linear = _linear_sample(ordinary, x_sigma / level, degree, inflation)
+        assert linear.variance is not None
+        from_x = (linear.variance - own) * level**2
+        q = np.linalg.qr(fit.basis.values(linear.x, degree)[int(fit.basis.origin) :].T)[0].T
+        y, values = linear.y - (q @ linear.y) @ q, []
+        for some in np.array_split(levels, 1 + min(fit.n_points // 256, len(levels) - 1)):
+            weights = 1 / (some[:, None] ** 2 * own * inflation + from_x)
+            gram, pull = weights[:, None] * q @ q.T, (weights * y @ q.T)[..., None]
+            chi2 = weights @ y**2 - (pull.mT @ np.linalg.solve(gram, pull))[:, 0, 0]
+            values.append(np.log(weights).sum(axis=1) - np.linalg.slogdet(gram)[1] - chi2)
+        level = float(probabilities(np.concatenate(values) / 2 + np.log(LEVELS)) @ levels)
     return level

@@ -20,7 +20,7 @@ def free_fit(fit: Factorisation) -> tuple[int, float]:
     """The degree that `cauchy` picks with the noise left free, and the scatter about it."""
     top = max(0, min(SCAN_TOP, default_ceiling(fit, None).degree))
     prior = Cauchy(fit, PRIORS[DEFAULT].default_width, {}, 0)
-    degree = int(prior.relative_evidence(fit.floored_rss[: top + 1], None).argmax())
+    degree = int(prior.chain.relative_evidence(fit.floored_rss[: top + 1], None).argmax())
     rss = float(fit.rss[degree])
     return degree, 0.0 if fit.is_rounding(rss) else (rss / fit.dof(degree)) ** 0.5
 

@@ -1,5 +1,7 @@
 """The model options that all commands share, checked before any data are read."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral
 
@@ -9,9 +11,11 @@ from numpy.typing import ArrayLike
 from polyev.base.arrays import Floats
 from polyev.base.errors import OptionError, listing
 from polyev.base.limits import MAX_DEGREE, MAX_DRAWS, MAX_MAGNITUDE
-from polyev.noise import AUTO, KINDS, load_kind
-from polyev.noise.prescribed import Prescribed
+from polyev.noise import AUTO, KINDS, PRESCRIBED
 from polyev.priors import DEFAULT, PRIORS
+from polyev.shapes import POLYNOMIAL, SHAPES
+
+CALENDAR = ("day", "week", "year")
 
 
 def flag(name: str) -> str:
@@ -45,6 +49,8 @@ class Options:
 
     prior: str | None = None
     noise: str | None = None
+    shape: str | None = None
+    period: float | str | Sequence[float | str] | None = None
     sigma: float | None = None
     relative_errors: bool = False
     half_width: float | None = None
@@ -75,28 +81,31 @@ class Options:
         if self.sigma is not None and self.relative_errors:
             raise OptionError("--sigma fixes the noise and --relative-errors frees it. Drop one.")
         self._check_prior_takes(self.choose_prior(has_coefficients=False)[0])
-        self._check_noise()
+        _check_names("--noise", self.noise, KINDS)
+        _check_names("--shape", self.shape, (POLYNOMIAL, *SHAPES))
+        for name in PRESCRIBED.keys() & set(self.noise_names):
+            if len(self.noise_names) > 1:
+                raise OptionError(f"--noise {name} prescribes the weights, so give it alone.")
+            if self.sigma is not None:
+                raise OptionError(f"--sigma and --noise {name} each set the noise. Drop one.")
+        if self.periods and self.shape_names and not {AUTO, "cycle"} & set(self.shape_names):
+            raise OptionError("--period is for a cycle. Add cycle to --shape, or drop one.")
 
     @property
     def noise_names(self) -> list[str]:
         """The names in --noise."""
-        names = (self.noise or "").casefold().replace("^", "").replace("²", "2").split(",")
-        return list(dict.fromkeys(name.strip() for name in names)) if self.noise is not None else []
+        return _names(self.noise)
 
-    def _check_noise(self) -> None:
-        names = self.noise_names
-        if names != [AUTO] and not set(names) <= set(KINDS):
-            raise OptionError(
-                f"--noise must be {AUTO}, or some of {listing(list(KINDS))} with commas between "
-                f"them, not {self.noise!r}."
-            )
-        for name in set(names) & set(KINDS):
-            if not issubclass(load_kind(name), Prescribed):
-                continue
-            if len(names) > 1:
-                raise OptionError(f"--noise {name} prescribes the weights, so give it alone.")
-            if self.sigma is not None:
-                raise OptionError(f"--sigma and --noise {name} each set the noise. Drop one.")
+    @property
+    def shape_names(self) -> list[str]:
+        """The names in --shape."""
+        return _names(self.shape)
+
+    @property
+    def periods(self) -> list[float | str]:
+        """Each --period: a number, or a name from CALENDAR."""
+        given = [] if self.period is None else np.ravel(np.array(self.period, object)).tolist()
+        return [_period(str(value).strip().casefold()) for value in given]
 
     def choose_prior(self, has_coefficients: bool) -> tuple[str, str]:
         """The prior's name, and what chose it."""
@@ -123,3 +132,25 @@ class Options:
                 f"-N needs a prior to draw from, and {prior} is not one. "
                 "Drop -N, or use --prior box or --prior gaussian."
             )
+
+
+def _names(text: str | None) -> list[str]:
+    names = (text or "").casefold().replace("^", "").replace("²", "2").split(",")
+    return [] if text is None else list(dict.fromkeys(name.strip() for name in names))
+
+
+def _check_names(option: str, text: str | None, known: Sequence[str]) -> None:
+    if _names(text) != [AUTO] and not set(_names(text)) <= set(known):
+        raise OptionError(
+            f"{option} must be {AUTO}, or some of {listing(known)} with commas between them, "
+            f"not {text!r}."
+        )
+
+
+def _period(text: str) -> float | str:
+    if text in CALENDAR:
+        return text
+    with suppress(ValueError):
+        if 0 < float(text) < np.inf:
+            return float(text)
+    raise OptionError(f"--period must be a positive number, day, week or year, not {text!r}.")

@@ -1,209 +1,164 @@
-"""Weighs noise settings on a sample: a batch at a time, and further only where the weight is.
+"""Finds the settings that hold the weight, among far too many to be scored in turn.
 
-The first round adds each kind to plain noise. Each later round takes the leading settings and
-varies one kind at a time, which reaches the combinations that matter and no others.
+Each round takes the best setting of each likely combination of kinds, and varies one slot at a
+time. When that finds nothing better, the variations are combined wherever they seem to matter.
 """
 
 import math
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from polyev.base.arrays import Flags, Floats
-from polyev.base.errors import DataError
-from polyev.inference.candidates import probabilities
-from polyev.inference.degrees import default_ceiling
-from polyev.noise.base import NoiseKind, Sample, Setting, Stage, batch
-from polyev.priors.bayes_factors import ScaleFreePrior
+from polyev.algebra.residuals import residuals_of
+from polyev.algebra.scorer import Scorer
+from polyev.base.arrays import Floats
+from polyev.base.limits import MAX_DEGREE
+from polyev.terms.base import Setting, Slot, Stage, Term
+from polyev.terms.spacing import Spacing
 
-ROUNDS = 4
-# A combination of kinds is taken further if it holds this share of the weight. So is any single
-# kind that beats plain noise, since one kind can mask another.
-WORTH_REFINING = 0.02
-# The search ends after one round if plain noise holds this much.
-PLAINLY_PLAIN = 0.75
-# Where a stated noise level is set aside, the log of the true one over it is Cauchy beforehand.
-FACTOR_CENTRE, FACTOR_WIDTH = 0.5, 1.0
-# See `log_parsimony`.
-PARSIMONY, KNEE, CROWDING, LEVEL_FROM = 2.5, 2.5, 5.0, 7
+ROUNDS = 9
+# A combination of kinds is taken further if it holds this share of the weight. After the first
+# round so are the best few, since one kind can mask another.
+WORTH_VARYING, BEST_FEW = 0.02, 3
+# Variations are combined if that seems to give a setting with this share of the weight.
+WORTH_SCORING = 1e-3
+# Each noise costs a pass over the rows. In a large input one is tried only if it comes within this
+# many nats on the pilot, and a round reads about this many rows at most.
+PILOT_MARGIN, ROWS_READ = 8.0, 100_000
 
-
-def log_parsimony(degrees: Sequence[int], n_points: int) -> Floats:
-    """The log of the prior weight of each degree d, while the noise is in doubt.
-
-    A high degree and unusual noise explain the same bends, and real laws are seldom of high degree.
-    So the weight is (1 + (d / 2.5)²)^−2.5, times exp(−5·d / n) for each degree past the third,
-    since among few points a term can serve to meet just one of them. It is level from degree 7 up,
-    where a polynomial only approximates some other curve and takes the degree that this needs.
-    """
-    d = np.minimum(degrees, LEVEL_FROM)
-    crowding = CROWDING * np.maximum(d - 3, 0) * d / n_points
-    return np.asarray(-PARSIMONY * np.log1p((d / KNEE) ** 2) - crowding)
+# For each slot of a setting, the settings that differ from it there.
+Variations = dict[Slot, list[Setting]]
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class Trial:
-    """A setting that was weighed: row `index` of a batch `part`, on top of `others`."""
-
-    others: Setting
-    part: NoiseKind
-    index: int
-    kinds: tuple[str, ...]
-
-    @property
-    def setting(self) -> Setting:
-        return self.others.including(self.part.pick(self.index))
-
-
+@dataclass(eq=False)
 class Search:
-    """The settings weighed so far.
+    """The settings scored so far.
 
     Attributes
     ----------
-    trials
-        The first is plain noise.
-    table : (trials, top + 1)
-        The log evidence of each degree, with the setting's prior weight and `log_parsimony`.
-    usual
-        The degrees of the default range, whose evidence leads the search.
+    kinds, assumed
+        The kinds to weigh, and the names of those that a setting must have.
+    pilot
+        In a large input, the scorer of its pilot.
+    table : (settings, MAX_DEGREE + 1)
+        The log of prior weight times evidence.
     """
 
-    def __init__(
-        self, sample: Sample, base: NoiseKind, prior: ScaleFreePrior, top: int, usual: slice
-    ) -> None:
-        self.sample, self.prior, self.top, self.usual = sample, prior, top, usual
-        self.trials: list[Trial] = []
-        self.table = np.empty((0, top + 1))
-        self._seen: set[Hashable] = set()
-        self._varied: set[Hashable] = set()
-        self._waiting = [(Setting(()), base)]
-        self._base = Setting((base,))
+    scorer: Scorer
+    spacing: Spacing
+    kinds: Sequence[type[Term]]
+    assumed: frozenset[str]
+    pilot: Scorer | None = None
+    grids: dict[Slot, list[Term]] = field(default_factory=lambda: defaultdict(list))
+    terms: dict[Hashable, Term] = field(default_factory=dict)
+    met: dict[str, list[float]] = field(default_factory=dict)
+    rows: dict[Setting, int] = field(default_factory=dict, init=False)
+    table: Floats = field(default_factory=lambda: np.empty((0, MAX_DEGREE + 1)), init=False)
 
-    def run(self, kinds: Sequence[type[NoiseKind]], assumed: bool) -> None:
-        """Search among these kinds. If they are `assumed`, only settings that have them count."""
-        required = {kind.name: kind.stage for kind in kinds if assumed and kind.needs}
-        leaders = [self._base]
+    def __post_init__(self) -> None:
+        self._groups: dict[tuple[str, ...], list[int]] = defaultdict(list)
+        self._varied: dict[Setting, Variations] = {}
+        self._totals = np.empty(0)
+        if not self.grids:
+            for term in (term for kind in self.kinds for term in kind.grid(self.spacing)):
+                self.grids[term.slot].append(term)
+
+    def run(self, seeds: Iterable[Setting]) -> None:
+        """Search outwards from some settings."""
+        self.score(seeds)
         for count in range(ROUNDS):
-            for setting in leaders:
-                for kind in kinds:
-                    self._vary(setting, kind, required=kind.name in required and not count)
-            if not self._waiting:
+            few = BEST_FEW if count == 1 and not self.pilot else 1
+            if not (leaders := [each for each in self.leaders(few) if each not in self._varied]):
                 break
-            self._weigh()
-            if required:
-                present = [
-                    len({required.get(name) for name in t.kinds} - {None}) for t in self.trials
-                ]
-                self.table[np.array(present) < max(present)] = -np.inf
-            shares = self.shares()
-            if shares[0] > PLAINLY_PLAIN:
-                break
-            leaders = self._leaders(shares)
+            for leader in leaders:
+                self._varied[leader] = self._variations(leader, leaders)
+            lines = (line for leader in leaders for line in self._varied[leader].values())
+            self.score(setting for line in lines for setting in line)
+        total = float(np.logaddexp.reduce(self.log_masses()))
+        self.score(s for leader in self.leaders() for s in self._combinations(leader, total))
 
-    def shares(self) -> Floats:
-        """The probability of each trial."""
-        return np.asarray(probabilities(self.table[:, self.usual]).sum(axis=1))
+    def score(self, settings: Iterable[Setting]) -> None:
+        """Add some settings to the table. One that is met again counts once."""
+        if new := [setting for setting in dict.fromkeys(settings) if setting not in self.rows]:
+            for setting in new:
+                self._groups[setting.kinds].append(self.rows.setdefault(setting, len(self.rows)))
+            scores = self.scorer.score(new)
+            self.table = np.vstack([self.table, scores])
+            self._totals = np.append(self._totals, log_sum(scores))
 
-    def _leaders(self, shares: Floats) -> list[Setting]:
-        """The best setting of each combination of kinds that is worth taking further."""
-        groups: dict[tuple[str, ...], list[int]] = {}
-        for row, trial in enumerate(self.trials):
-            groups.setdefault(trial.kinds, []).append(row)
-        leaders = []
-        for kinds, rows in groups.items():
-            total = shares[rows].sum()
-            if total > WORTH_REFINING or (len(kinds) == 1 and total > shares[0]):
-                leaders.append(self.trials[rows[shares[rows].argmax()]].setting)
-        return [setting for setting in leaders if all(part.combines for part in setting.parts)]
-
-    def _vary(self, setting: Setting, kind: type[NoiseKind], required: bool) -> None:
-        others = setting.without(kind.stage)
-        if (key := (kind, _identity(others))) in self._varied:
-            return
-        self._varied.add(key)
-        parts = kind.settings(self.sample, others)
-        if required and not parts:
-            raise DataError(f"--noise {kind.name} needs {kind.needs}. Drop it from --noise.")
-        self._waiting += [(others, part) for part in parts]
-
-    def _weigh(self) -> None:
-        """Add the waiting batches to the table. A setting that is met again counts once."""
-        fit, sums, priors, free, new = self.sample.fit, [], [], [], []
-        degrees, parsimony = (
-            np.arange(self.top + 1),
-            log_parsimony(range(self.top + 1), fit.n_points),
+    def log_masses(self) -> Floats:
+        """Each setting's score over all degrees. Only those with the most assumed kinds count."""
+        masses, possible = self._totals.copy(), np.isfinite(self._totals)
+        counts = {kinds: len(self.assumed.intersection(kinds)) for kinds in self._groups}
+        most = max(
+            (counts[k] for k, rows in self._groups.items() if possible[rows].any()), default=0
         )
-        for others, part in self._waiting:
-            setting = others.including(part)
-            sums.append(fit.sums_under(setting.covariance(fit.x).whitening(fit.x), self.top))
-            log_prior = setting.log_weight + parsimony
-            sound = self._without_strays(setting)
-            for each in setting.parts:
-                sample = self.sample if each.stage == Stage.ROWS else sound
-                log_prior += each.log_degree_weights(sample, degrees)
-            priors.append(log_prior)
-            free += [setting.frees_scale] * len(log_prior)
-            rest, kinds = _identity(others), setting.kinds
-            for index, identity in enumerate(part.identities()):
-                new.append((key := rest | {identity}) not in self._seen)
-                if new[-1]:
-                    self._seen.add(key)
-                    self.trials.append(Trial(others, part, index, kinds))
-        self._waiting = []
-        rss, log_volume = map(np.concatenate, zip(*sums, strict=True))
-        if not any(new):
-            return
-        values = self._log_evidence(rss[new], log_volume[new], np.array(free)[new])
-        self.table = np.vstack([self.table, values + np.concatenate(priors)[new]])
+        for kinds, rows in self._groups.items():
+            if counts[kinds] < most:
+                masses[rows] = -np.inf
+        return masses
 
-    def _without_strays(self, setting: Setting) -> Sample:
-        """The sample, with the shortfall that is left once the setting's strays count for little.
+    def leaders(self, few: int = 1) -> list[Setting]:
+        """The best setting of each combination of kinds that is worth varying, best first."""
+        masses, settings = self.log_masses(), list(self.rows)
+        groups = [(log_sum(masses[rows]), rows) for rows in self._groups.values()]
+        groups.sort(key=lambda group: -group[0])
+        least = log_sum(masses) + math.log(WORTH_VARYING)
+        return [
+            settings[rows[masses[rows].argmax()]]
+            for rank, (mass, rows) in enumerate(groups)
+            if mass >= least or (rank < few and mass > masses[0])
+        ]
 
-        Plain noise bends to meet strays, and other kinds must not pay for missing those bends.
-        """
-        fit, alone = self.sample.fit, setting.without(Stage.SPREAD).without(Stage.CORRELATION)
-        if len(alone.parts) in (1, len(setting.parts)):
-            return self.sample
-        rss = fit.sums_under(alone.covariance(fit.x).whitening(fit.x), self.sample.degree)[0]
-        chain = self.prior.relative_evidence(rss, None, rough=True)
-        best_from_here = np.maximum.accumulate(chain[:, ::-1], axis=1)[:, ::-1]
-        return replace(self.sample, shortfall=best_from_here - chain)
+    def _variations(self, leader: Setting, leaders: list[Setting]) -> Variations:
+        scores = self.table[self.rows[leader]]
+        residuals = residuals_of(self.scorer, self.spacing, leader, self.met, scores)
+        terms = [term for setting in leaders for term in setting]
+        for kind in self.kinds:
+            for term in kind.found(residuals, kind.name in self.assumed):
+                if term.key not in self.terms and term.serves_all:
+                    self.grids[term.slot].append(term)
+                terms.append(self.terms.setdefault(term.key, term))
+        lines = {slot: self._promising(leader, grid) for slot, grid in self.grids.items()}
+        for term in terms:
+            if term.slot not in self.grids:
+                lines.setdefault(term.slot, []).append(leader.including(term))
+        for term in leader:
+            lines[term.slot].append(leader.without(term.slot))
+        return {
+            slot: [s for s in dict.fromkeys(line) if s != leader] for slot, line in lines.items()
+        }
 
-    def _log_evidence(self, rss: Floats, log_volume: Floats, free: Flags) -> Floats:
-        prior, sigma = self.prior, self.sample.fit.sigma
-        if sigma is None:
-            return prior.comparable_evidence(rss, log_volume, None)
-        values = np.full(rss.shape, -np.inf)
-        if not free.all():
-            values[~free] = prior.comparable_evidence(rss[~free], log_volume[~free], sigma)
-        top = min(self.top, default_ceiling(self.sample.fit, None).degree)
-        if free.any() and top >= 0:
-            values[free, : top + 1] = self._with_free_scale(
-                rss[free, : top + 1], log_volume[free], sigma
-            )
-        return values
+    def _promising(self, leader: Setting, grid: list[Term]) -> list[Setting]:
+        """The leader with each of some terms, less any that the pilot shows not to earn a pass."""
+        line = [leader.including(term) for term in grid]
+        if self.pilot is None or grid[0].stage > Stage.AXIS:
+            return line
+        scores = log_sum(self.pilot.score([leader, *line]))
+        best = np.argsort(-scores[1:], kind="stable")[: 1 + ROWS_READ // (3 * len(self.spacing.x))]
+        # What falls behind on the pilot falls further behind on all rows.
+        margin = PILOT_MARGIN * math.sqrt(len(self.pilot.sample.x) / len(self.spacing.x))
+        return [line[k] for k in best.tolist() if scores[k + 1] > scores.max() - margin]
 
-    def _with_free_scale(self, rss: Floats, log_volume: Floats, sigma: float) -> Floats:
-        """The evidence of settings that set the stated level aside, comparable with the rest.
-
-        The chains for known and unknown noise put different priors on large terms, which would
-        decide between them on any strongly curved data. So at its best degree each setting gets
-        the known-noise evidence, integrated over the level, and the other degrees follow from it.
-        """
-        prior, rows = self.prior, np.arange(len(rss))
-        chain = prior.relative_evidence(rss, None, rough=True)
-        best = chain.argmax(axis=1)
-        dof = prior.fit.dof(0) - best
-        scale = np.sqrt(rss[rows, best] / dof)
-        log_volume = log_volume - prior.fit.dof(0) * np.log(scale)
-        at_peak = prior.comparable_evidence(rss / batch(scale) ** 2, log_volume, 1.0)[rows, best]
-        # The integral over log σ of σ^−dof · exp(−dof / 2σ²), over its peak.
-        log_width = [math.lgamma(k / 2) - math.log(2) + k / 2 * (1 - math.log(k / 2)) for k in dof]
-        distance = (np.log(scale / sigma) - FACTOR_CENTRE) / FACTOR_WIDTH
-        log_prior = -np.log(math.pi * FACTOR_WIDTH * (1 + distance**2))
-        return np.asarray(chain + batch(at_peak + log_width + log_prior - chain[rows, best]))
+    def _combinations(self, leader: Setting, log_total: float) -> list[Setting]:
+        """Settings that vary several slots, and would matter if the slots' effects added up."""
+        own, least = self._totals[self.rows[leader]], log_total + math.log(WORTH_SCORING)
+        found = [(own, leader)]
+        for slot, line in self._varied.get(leader, {}).items():
+            if self.pilot and slot[0] <= Stage.AXIS and len(self.spacing.x) > ROWS_READ / 20:
+                continue
+            effects = np.minimum(self._totals[[self.rows[each] for each in line]] - own, 0)
+            for mass, setting in found[:]:
+                for k in np.flatnonzero(mass + effects > least).tolist():
+                    varied, terms = setting.without(slot), [t for t in line[k] if t.slot == slot]
+                    found.append((mass + effects[k], varied.including(*terms) if terms else varied))
+        return [setting for _, setting in found]
 
 
-def _identity(setting: Setting) -> frozenset[Hashable]:
-    return frozenset(part.identities()[0] for part in setting.parts)
+def log_sum(values: Floats, axis: int = -1) -> Floats:
+    """The log of the sum of the exponentials, which is −∞ if all are."""
+    top = np.maximum(values.max(axis=axis, keepdims=True), -1e300)
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(np.exp(values - top).sum(axis=axis)) + top.squeeze(axis))

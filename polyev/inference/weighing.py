@@ -1,171 +1,166 @@
-"""Weighs the noise together with the degree."""
+"""From the whole model to what is reported: the degrees that were asked for, and the mixture."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from polyev.base.arrays import Floats, Integers
-from polyev.base.blocks import map_blocks
+from polyev.algebra.sample import Sample
+from polyev.algebra.scorer import Scorer
+from polyev.base.arrays import Floats
+from polyev.base.errors import DataError
+from polyev.base.limits import MAX_DEGREE
 from polyev.inference import degrees as ranges
-from polyev.inference.candidates import Regression, Rival, Weights, probabilities
+from polyev.inference.candidates import Regression, Weights
+from polyev.inference.exploration import NEGLIGIBLE, PLAIN, Exploration, classical_weights, stand_in
+from polyev.inference.mixture import Mixture, plain_mixture
 from polyev.inference.model import Model
-from polyev.inference.sample import SAMPLE_ROWS, sample_rows, sorted_by_x
-from polyev.inference.search import Search, log_parsimony
-from polyev.noise import load_kind
-from polyev.noise.base import Sample, Setting
-from polyev.noise.plain import Plain
-from polyev.numerics.factorisation import Factorisation
-from polyev.priors.bayes_factors import ScaleFreePrior
+from polyev.inference.search import ROWS_READ, log_sum
+from polyev.priors.weights import CLEAN_FROM, CLEAN_GAIN, log_crowding
+from polyev.terms.base import Setting
 
-# A setting is dropped if it has under this share of every degree's evidence.
-NEGLIGIBLE = 1e-4
-# A simpler degree under other noise is worth a mention from this probability up.
-CLOSE_SECOND = 0.12
+# The log of the probability of each of some settings.
+Masses = dict[Setting, float]
+# A setting with less probability than this can change no number that is shown.
+UNSEEN = 1e-9
+# Stand-ins share out a rival's probability by this power of that of their kinds of noise.
+FOCUS = 8
 
 
-def weigh(x: Floats, y: Floats, base: Plain, model: Model, asked: ranges.Asked) -> Weights:
-    """Weigh the model's kinds of noise, on top of `base`, over the degrees."""
-    plain = Regression(x, y, model, Setting((base,)), asked.reach(model, len(x)))
-    whole = len(x) <= SAMPLE_ROWS
-    if whole or model.kinds:
-        rows = sample_rows(x, y)
-        sampled = Regression(x[rows], y[rows], model, Setting((base.take(rows),)), plain.top, rows)
-        plain = sampled if whole else plain
-    if not model.kinds:
-        return weigh_one(plain, asked)
-    top = max(asked.top, ranges.Asked().reach(model, len(rows)))
-    sampled = sampled if top == sampled.top else replace(sampled, top=top)
-    if whole:
-        asked.check(sampled.factorisation, model)
-    search = _search(sampled, asked)
-    if search is None and whole:
-        return weigh_one(plain, asked)
-    if search is None:  # the sample fits exactly, but a row outside it may not
-        return _on_all_rows(plain, base, weigh_one(sampled, ranges.Asked()), asked)
-
-    shares = search.shares()
-    kinds = {name: [name in trial.kinds for trial in search.trials] for name in model.kinds}
-    chances = {name: min(float(shares @ present), 1.0) for name, present in kinds.items()}
-    # When plain noise is more probable than all else together it is used alone, so that clean
-    # data keep their classical numbers.
-    is_plain = shares[0] > 0.5
-    if whole:
-        weights = weigh_one(plain, asked) if is_plain else _mixture(search, sampled, asked)
-    else:
-        chosen = _mixture(search, sampled, ranges.Asked(), only_plain=is_plain)
-        weights = _on_all_rows(plain, base, chosen, asked)
-        chances |= {name: 1.0 for name in weights.leading.setting.kinds if chances[name] < 0.5}
-    rival = None if asked.degrees or not whole else _rival(search, weights)
-    return replace(weights, kind_probabilities=chances, rival=rival, sample=search.sample)
-
-
-def weigh_one(regression: Regression, asked: ranges.Asked, in_doubt: bool = False) -> Weights:
-    """Weigh the degrees under one setting. `in_doubt` says that it won against plain noise."""
-    fit, model = regression.factorisation, regression.model
+def weigh_plain(
+    sample: Sample, model: Model, asked: ranges.Asked, weights: Floats | None = None
+) -> Weights:
+    """Weigh the degrees under plain noise, with these log prior weights or else equal ones."""
+    regression = Regression(sample, model, PLAIN, asked.reach(model, len(sample.x)))
+    fit = regression.factorisation
     asked.check(fit, model)
     ceiling = ranges.default_ceiling(fit, fit.sigma)
-    degrees = asked.degrees or ranges.default_degrees(fit, ceiling, model)
-    if not in_doubt and (asked.degrees or not model.prior_class.scans):
-        return Weights([regression], degrees, ceiling)
-    values, errors = regression.prior.log_evidence(degrees)
-    if in_doubt:
-        values += log_parsimony(degrees, fit.n_points)
-    count = len(degrees) if asked.degrees else ranges.default_count(degrees, values)
-    return Weights([regression], degrees[:count], ceiling, (values[None, :count], errors[:count]))
+    degrees, scores = asked.degrees or ranges.default_degrees(fit, ceiling, model), None
+    if not asked.degrees and model.prior_class.scans:
+        values, errors = regression.prior.log_evidence(degrees)
+        count = ranges.default_count(
+            degrees, values + (0 if weights is None else weights[[*degrees]])
+        )
+        degrees, scores = degrees[:count], (values[:count], errors[:count])
+    prior = None if weights is None or not weights.any() else weights[[*degrees]]
+    return Weights(dict.fromkeys(degrees, regression), degrees, ceiling, scores, prior)
 
 
-def _search(sampled: Regression, asked: ranges.Asked) -> Search | None:
-    """The settings weighed on the sample. None if it cannot show any noise but plain."""
-    fit, model, prior = sampled.factorisation, sampled.model, sampled.prior
-    assert isinstance(prior, ScaleFreePrior)
-    lowest, free = int(model.origin), ranges.default_ceiling(fit, None).degree
-    most = max(free, ranges.default_ceiling(fit, fit.sigma).degree)
-    if free < lowest or (fit.is_rounding(fit.rss[free]) and not model.assumed):
-        return None
-    chain = prior.relative_evidence(fit.floored_rss[: free + 1], None, rough=True)
-    best = lowest + int(chain[lowest : ranges.SCAN_TOP + 1].argmax())
-    usual = min(most, max(ranges.USUAL_TOP, best + ranges.BEYOND_BEST))
-    while True:
-        top = max(usual, min(asked.top, fit.supported))
-        sample = Sample(fit, best, chain[best] - chain[: best + 1], known=fit.sigma is not None)
-        search = Search(sample, sampled.setting.parts[0], prior, top, slice(lowest, usual + 1))
-        search.run([load_kind(name) for name in model.kinds], model.assumed)
-        # Strays can hide a wavy curve from plain noise, and so from the first choice of range.
-        found = int(np.logaddexp.reduce(search.table[:, : usual + 1], axis=0).argmax())
-        if usual == most or found + ranges.BEYOND_BEST <= usual:
-            return search
-        usual = most
+def weigh(sample: Sample, model: Model, asked: ranges.Asked, found: Exploration | None) -> Weights:
+    """Weigh the degrees over the settings that were found, if any were."""
+    if found is None:
+        return weigh_plain(sample, model, asked)
+    masses = dict(zip(found.settings, found.log_masses.tolist(), strict=True))
+    if fixed := asked.fixes_trend or model.fixes_trend:
+        masses = _merged(masses, lambda setting: stand_in(setting, fixed=True))
+    plain = math.exp(masses.get(PLAIN, -math.inf))
+    if (raised := max(plain, CLEAN_FROM + CLEAN_GAIN * (plain - CLEAN_FROM))) < 1:
+        return _weigh_mixture(model, asked, found, masses, (raised - plain) / (1 - plain), fixed)
+    sample = found.scorer.sample if found.copies else sample
+    weights = weigh_plain(sample, model, asked, classical_weights(model))
+    return replace(weights, mixture=plain_mixture(found, weights.degrees, weights.probabilities))
 
 
-def _mixture(
-    search: Search, sampled: Regression, asked: ranges.Asked, only_plain: bool = False
+def _weigh_mixture(
+    model: Model, asked: ranges.Asked, found: Exploration, masses: Masses, clean: float, fixed: bool
 ) -> Weights:
-    """The settings that hold any weight, over the degrees asked for or the default range."""
-    table = search.table[:1] if only_plain else search.table
-    totals = np.logaddexp.reduce(table, axis=0)
-    degrees: Sequence[int] = asked.degrees
-    if not degrees:
-        degrees = [d for d in range(search.top + 1)[search.usual] if np.isfinite(totals[d])]
-        degrees = degrees[: ranges.default_count(degrees, totals[degrees])]
-    asked.check_weighed(totals)
-    table = table[:, degrees]
-    kept = np.flatnonzero((np.exp(table - totals[list(degrees)]) > NEGLIGIBLE).any(axis=1))
-    top = degrees[-1]
-    regressions = [replace(sampled, setting=search.trials[k].setting, top=top) for k in kept]
-    fit = sampled.factorisation
-    known = any(not regression.setting.frees_scale for regression in regressions)
-    ceiling = ranges.default_ceiling(fit, fit.sigma if known else None)
-    return Weights(regressions, tuple(degrees), ceiling, (table[kept], np.zeros(len(degrees))))
+    """`clean` is the share that the classical answer has in the mixture."""
+    sample, top = found.scorer.sample, max(asked.top, found.wide.top + 1)
+    pilot = Regression(sample.pilot, model, PLAIN, top).factorisation
+    asked.check(pilot, model)
+    own = found.scorer if asked.top <= found.scorer.top else replace(found.scorer, top=asked.top)
+    masses = {setting: mass + math.log1p(-clean) for setting, mass in masses.items()}
+    rivals = {} if fixed else {s: mass for s, mass in masses.items() if stand_in(s) != s}
+    stand_ins = _merged(_focused(rivals), stand_in)
+    # Where a rival leads, the polynomial that stands in for it may be of any degree.
+    leads = sum(map(math.exp, rivals.values())) > CLEAN_FROM
+    scorer = found.wide if leads and not asked.degrees else own
+
+    def spread(scorer: Scorer, masses: Masses, degrees: Sequence[int], classical: bool) -> Floats:
+        table = _scores(found, scorer, masses, degrees)
+        if classical:
+            table -= log_crowding(len(found.spacing.levels))
+        logs = np.fromiter(masses.values(), float, len(masses))
+        return np.asarray(table + (logs - np.maximum(log_sum(table), -1e300))[:, None])
+
+    classical = {PLAIN: math.log(clean)} if clean else {}
+    polynomials = {s: mass for s, mass in masses.items() if s not in rivals}
+    parts = (own, polynomials, False), (own, classical, True), (scorer, stand_ins, True)
+    totals = log_sum(np.vstack([spread(s, m, asked.degrees, c) for s, m, c in parts]), axis=0)
+    degrees = _degrees(asked, totals)
+    table = np.vstack([spread(own, masses, degrees, False), spread(own, classical, degrees, True)])
+    mixture = _mixture(found, own, [*masses, *classical], table)
+
+    setting = mixture.leader[0] if fixed else stand_in(mixture.leader[0])
+    best = degrees[int(totals[[*degrees]].argmax())]
+    solved = (scorer.solve([setting])[0], best) if setting.shape else None
+    regression = Regression(sample, model, setting, degrees[-1], solved)
+    stated = own.log_weights + np.logaddexp(0, found.log_other_weights)
+    priors = [w[[*degrees]] - log_sum(w[[*degrees]]) for w in (stated, classical_weights(model))]
+    log_prior = np.logaddexp(priors[0] + math.log1p(-clean), priors[1] + math.log(clean or 1e-300))
+    scores = totals[[*degrees]] - log_prior, np.zeros(len(degrees))
+    ceiling = ranges.default_ceiling(pilot, regression.sigma)
+    return Weights(dict.fromkeys(degrees, regression), degrees, ceiling, scores, log_prior, mixture)
 
 
-def _on_all_rows(plain: Regression, base: Plain, chosen: Weights, asked: ranges.Asked) -> Weights:
-    """Carry the sample's leading setting over to a large input, and make one pass over that."""
-    leading, degree, model = chosen.leading, chosen.best_degree, plain.model
-    x, y, rows = plain.x, plain.y, None
-    if leading.factorisation.whitening.correlated and (x[1:] <= x[:-1]).any():
-        rows = sorted_by_x(x, y)
-        x, y, base = x[rows], y[rows], base.take(rows)
-    setting, residuals = Setting((base,)), _residuals(x, y, leading.factorisation, degree)
-    for kind in sorted(map(load_kind, model.kinds), key=lambda kind: kind.stage):
-        own = next((part for part in leading.setting.parts if isinstance(part, kind)), None)
-        part = kind.on_all_rows(own, setting, x, residuals)
-        setting = setting if part is None else setting.including(part)
-    del residuals
-    if not setting.kinds:
-        return weigh_one(plain, asked)
-    regression = Regression(x, y, model, setting, plain.top, rows)
-    if not asked.degrees:
-        # Whitening costs by the column, so a wide range is tried only if the usual one falls short.
-        usual = min(plain.top, chosen.degrees[-1] + ranges.BEYOND_BEST)
-        weights = weigh_one(replace(regression, top=usual), asked, in_doubt=True)
-        if weights.best_degree + ranges.BEYOND_BEST < usual or usual == plain.top:
-            return weights
-    return weigh_one(regression, asked, in_doubt=True)
+def _degrees(asked: ranges.Asked, totals: Floats) -> tuple[int, ...]:
+    """The degrees that were asked for, or else the default range, given their log probability."""
+    if not np.isfinite(totals[asked.top if asked.degrees else totals.argmax()]):
+        raise DataError(
+            f"degree {asked.top} leaves too little to measure that kind of noise by. "
+            "Ask for a lower degree, or give --noise plain."
+        )
+    possible = tuple(np.flatnonzero(np.isfinite(totals)).tolist())
+    return asked.degrees or possible[: ranges.default_count(possible, totals[[*possible]])]
 
 
-def _residuals(x: Floats, y: Floats, sampled: Factorisation, degree: int) -> Floats:
-    """Every row's residual about the sample's curve, over the sample's scale."""
-    curve, residuals = sampled.curve(degree), np.empty(len(x))
-    # In an exact fit, what a float's rounding leaves must not pass for strays.
-    scale = max(sampled.scale(degree), 1e4 * math.sqrt(sampled.rss_floor / sampled.n_points))
-
-    def fill(rows: slice) -> None:
-        residuals[rows] = (y[rows] - sampled.basis.evaluate(curve, x[rows])) / scale
-
-    list(map_blocks(fill, len(x), "Looking for strays", 2**16))
-    return residuals
+def _merged(masses: Masses, change: Callable[[Setting], Setting]) -> Masses:
+    """The same probability, with each setting changed."""
+    merged: Masses = {}
+    for setting, mass in masses.items():
+        target = change(setting)
+        merged[target] = np.logaddexp(merged[target], mass) if target in merged else mass
+    return merged
 
 
-def _rival(search: Search, weights: Weights) -> Rival | None:
-    """The most probable simpler degree under other kinds of noise, if it is at all close."""
-    lowest, kinds = search.usual.start, weights.leading.setting.kinds
-    joint = probabilities(search.table[:, search.usual])[:, : weights.best_degree - lowest]
-    others: Integers = np.flatnonzero([trial.kinds != kinds for trial in search.trials])
-    totals = joint[others].sum(axis=0)
-    if not len(totals) or totals.max() < max(CLOSE_SECOND, *(2 * (joint.sum(axis=0) - totals))):
-        return None
-    column = int(totals.argmax())
-    trial = search.trials[others[joint[others, column].argmax()]]
-    return Rival(lowest + column, trial.kinds, float(totals[column]))
+def _focused(masses: Masses) -> Masses:
+    """The same whole probability, nearly all of it with the most probable kinds of noise.
+
+    Under a drift that is merely possible, a stand-in would leave the curve to that drift.
+    """
+    groups = defaultdict(list)
+    for setting, mass in masses.items():
+        if mass > math.log(UNSEEN):
+            groups[setting.noise.kinds].append(setting)
+    if not groups:
+        return {}
+    totals = np.array([log_sum(np.array([masses[s] for s in group])) for group in groups.values()])
+    shifts = (FOCUS - 1) * totals + log_sum(totals) - log_sum(FOCUS * totals)
+    pairs = zip(groups.values(), shifts, strict=True)
+    return {setting: masses[setting] + shift for group, shift in pairs for setting in group}
+
+
+def _scores(found: Exploration, scorer: Scorer, masses: Masses, degrees: Sequence[int]) -> Floats:
+    """Each setting's score at the allowed degrees, up to a constant of its own."""
+    nothing, settings = np.full(MAX_DEGREE + 1, -np.inf), list(masses)
+    table = np.array([found.rows.get(s, nothing) for s in settings]).reshape(-1, MAX_DEGREE + 1)
+    logs = np.fromiter(masses.values(), float, len(masses))
+    unscored = ~np.isfinite(table).any(axis=1) | (scorer is not found.scorer)
+    rows = np.flatnonzero(unscored & (logs > math.log(NEGLIGIBLE)))
+    rows = rows[np.argsort(-logs[rows], kind="stable")[: 2 + ROWS_READ // len(scorer.sample.x)]]
+    if len(rows):
+        table[rows] = scorer.score([settings[row] for row in rows.tolist()])
+    if degrees:
+        table[:, np.setdiff1d(np.arange(MAX_DEGREE + 1), degrees)] = -np.inf
+    return table
+
+
+def _mixture(found: Exploration, scorer: Scorer, settings: list[Setting], table: Floats) -> Mixture:
+    """The settings that hold any probability, each once."""
+    shares: dict[Setting, Floats] = {}
+    for setting, row in zip(settings, np.exp(table - log_sum(table.ravel())), strict=True):
+        shares[setting] = shares.get(setting, 0) + row
+    live = {setting: row for setting, row in shares.items() if row.sum() > UNSEEN}
+    return Mixture(found, scorer, list(live), np.array(list(live.values())))

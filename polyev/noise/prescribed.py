@@ -1,51 +1,48 @@
 """The weights 1/x and 1/x² that laboratory methods prescribe. Their scale is free."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Self
 
 import numpy as np
 
 from polyev.base.arrays import Floats
 from polyev.base.errors import DataError
 from polyev.data.dataset import Dataset
-from polyev.noise.base import Covariance, Findings, NoiseKind, Stage, batch
+from polyev.data.transform import Scale
+from polyev.noise import PRESCRIBED
+from polyev.noise.plain import Plain
+from polyev.terms.findings import Findings
 
 
 @dataclass(frozen=True, eq=False)
-class Prescribed(NoiseKind):
-    """Variance x to some power, in place of any error bars. It is assumed, and never weighed."""
+class Prescribed(Plain):
+    """A variance that is a power of the user's own x, even where the fit is in log x."""
 
-    lowest: float
+    name: str
+    x_scale: Scale
 
-    stage = Stage.SPREAD
-    frees_scale = True
-    power: ClassVar[int]
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        return (self.name,)
 
-    @classmethod
-    def of(cls, data: Dataset) -> Self:
-        """The setting for these data."""
-        row = int(data.x.argmin())
-        if data.x[row] <= 0:
-            raise DataError(
-                f"{data.source.x} is {data.x[row]:g}, which has no weight under --noise "
-                f"{cls.name}. Leave that row out with --exclude, or drop --noise.",
-                data.source.place(row),
-            )
-        return cls(batch(0), float(data.x[row]))
+    @property
+    def variance(self) -> Floats:
+        return self.new_variance(self.x)
 
-    def apply(self, covariance: Covariance, x: Floats) -> Covariance:
+    def new_variance(self, x: Floats) -> Floats:
         """Below the lowest standard the spread is held level, since no reading is exact."""
-        return Covariance(np.maximum(x, self.lowest) ** self.power)
+        return self.x_scale.back(np.maximum(x, self.x.min())) ** PRESCRIBED[self.name]
 
     def describe(self, found: Findings) -> str:
         return f"Noise is taken to grow with {found.x_name}, as the weights {self.name} prescribe."
 
 
-class OverX(Prescribed):
-    name = "1/x"
-    power = 1
-
-
-class OverXSquared(Prescribed):
-    name = "1/x2"
-    power = 2
+def prescribe(name: str, points: Dataset, x_scale: Scale) -> Prescribed:
+    """The weights for these points, in place of any error bars."""
+    row = int(points.x.argmin())
+    if points.x[row] <= 0 and not x_scale.log:
+        raise DataError(
+            f"{points.source.x} is {points.x[row]:g}, which has no weight under --noise {name}. "
+            "Leave that row out with --exclude, or drop --noise.",
+            points.source.place(row),
+        )
+    return Prescribed(points.x, None, name, x_scale)

@@ -1,55 +1,49 @@
 """Readings at one x share an error, as several injections of one preparation do."""
 
-from collections.abc import Sequence
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from polyev.base.arrays import Floats, Integers
-from polyev.noise.base import (
-    Covariance,
-    Findings,
-    NoiseKind,
-    Sample,
-    Setting,
-    Stage,
-    batch,
-    shared_out,
-)
+from polyev.noise.base import Covariance, Noise
+from polyev.priors import weights
+from polyev.priors.weights import log_shares, log_weights
+from polyev.terms.base import Stage
+from polyev.terms.findings import Findings
+from polyev.terms.spacing import Spacing, ramp
 
-WEIGHT = 0.6
 # With fewer levels, what they share cannot be told from the curve.
 MIN_LEVELS = 4
-# The share of the variance that readings at one x have in common, and each one's of the weight.
-SHARES = {0.3: 2.0, 0.55: 2.0, 0.75: 2.0, 0.88: 2.0, 0.95: 2.0, 0.985: 1.0, 0.997: 0.5, 0.9995: 0.2}
 
 
 @dataclass(frozen=True, eq=False)
-class Replicates(NoiseKind):
-    """A random effect for each level of x, which makes up a `share` of the variance."""
+class Replicates(Noise):
+    """A random effect for each level of x, whose variance is `ratio` times a reading's own."""
 
-    share: Floats
+    ratio: float
 
     name = "replicates"
     stage = Stage.CORRELATION
-    needs = f"at least {MIN_LEVELS} distinct x, and a third of the rows to repeat an x"
+    needs = f"at least {MIN_LEVELS} distinct x, and a fifth of the rows to repeat an x"
 
     @classmethod
-    def settings(cls, sample: Sample, others: Setting) -> Sequence[NoiseKind]:
-        count = len(sample.levels)
-        if count < MIN_LEVELS or 3 * (len(sample.x) - count) < len(sample.x):
+    def grid(cls, spacing: Spacing) -> list["Replicates"]:
+        count = len(spacing.levels)
+        repeated = ramp(1 - count / len(spacing.x), 0.15, 0.33)
+        if count < MIN_LEVELS or not repeated:
             return []
-        return [cls(shared_out(WEIGHT, list(SHARES.values())), batch(list(SHARES)))]
+        whole = log_weights("replicates") + math.log(repeated)
+        # A curve through every level's mean would leave nothing to measure the shared part by.
+        whole[count - 1 :] = -np.inf
+        return [cls(whole + share, ratio) for ratio, share in log_shares(weights.REPLICATE_RATIOS)]
 
-    def apply(self, covariance: Covariance, x: Floats) -> Covariance:
-        return covariance.sharing(self.share, lambda gaps: (gaps == 0).astype(np.float64))
-
-    def log_degree_weights(self, sample: Sample, degrees: Integers) -> Floats:
-        """A curve through every level's mean would leave nothing to measure the shared part by."""
-        return np.where(degrees <= len(sample.levels) - 2, 0, -np.inf)
+    def apply(self, covariance: Covariance, x: Floats, rows: Integers | None) -> Covariance:
+        shared = self.ratio * covariance.own
+        return covariance._replace(shared=shared, correlation=lambda gaps: 1.0 * (gaps == 0))
 
     def describe(self, found: Findings) -> str:
-        amount = "most" if self.share.item() > 0.5 else "part"
+        amount = "most" if self.ratio > 1 else "part"
         return (
             f"Readings at the same {found.x_name} share {amount} of their error, "
             "so repeats add less than new levels would."

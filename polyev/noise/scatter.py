@@ -1,34 +1,24 @@
-"""Scatter that the stated error bars do not match."""
+"""Scatter that the stated error bars, or --sigma, do not match."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from polyev.base.arrays import Floats
-from polyev.noise.base import (
-    Covariance,
-    Findings,
-    NoiseKind,
-    Sample,
-    Setting,
-    Stage,
-    batch,
-    shared_out,
-)
-
-WEIGHT = 0.25
-# A constant to add in quadrature, over the median error bar, and each one's share of the weight.
-ADDED = {0.0: 6.0, 0.7: 1.0, 1.5: 1.0, 3.0: 1.0, 10.0: 1.0}
+from polyev.base.arrays import Floats, Integers
+from polyev.noise.base import Covariance, Noise
+from polyev.priors import weights
+from polyev.priors.weights import log_shares, log_weights
+from polyev.terms.base import Stage
+from polyev.terms.findings import Findings
+from polyev.terms.spacing import Spacing
 
 
 @dataclass(frozen=True, eq=False)
-class Scatter(NoiseKind):
+class Scatter(Noise):
     """The error bars with a constant `added` in quadrature, all times a free factor."""
 
-    added: Floats
-    typical: float
+    added: float
 
     name = "scatter"
     stage = Stage.SPREAD
@@ -36,21 +26,21 @@ class Scatter(NoiseKind):
     frees_scale = True
 
     @classmethod
-    def settings(cls, sample: Sample, others: Setting) -> Sequence[NoiseKind]:
-        if not sample.known:
+    def grid(cls, spacing: Spacing) -> list["Scatter"]:
+        if not spacing.level_stated:
             return []
-        weights = np.asarray(sample.fit.whitening.weights_of(slice(None)))
-        added = ADDED if np.ptp(weights) else {0.0: 1.0}
-        typical = float(np.median(weights)) ** -2
-        return [cls(shared_out(WEIGHT, list(added.values())), batch(list(added)), typical)]
+        unequal = spacing.errors is not None and np.ptp(spacing.errors) > 0
+        shares = log_shares(weights.SCATTER_ADDED if unequal else {0.0: 1.0})
+        return [cls(log_weights("scatter") + share, added) for added, share in shares]
 
-    def apply(self, covariance: Covariance, x: Floats) -> Covariance:
+    def apply(self, covariance: Covariance, x: Floats, rows: Integers | None) -> Covariance:
         """The median error bar keeps its size, so that the free factor says how wrong it is."""
-        return Covariance((covariance.own + self.added**2 * self.typical) / (1 + self.added**2))
+        variance = (covariance.own + self.added**2) / (1 + self.added**2)
+        return Covariance(variance, variance)
 
     def describe(self, found: Findings) -> str:
         factor = found.over_stated or math.nan
-        even = ", and more even" if self.added.item() else ""
+        even = ", and more even" if self.added else ""
         if factor >= 1:
             return f"The scatter is about {factor:.3g} times the stated errors{even}."
         return f"The scatter is only about {100 * factor:.2g}% of the stated errors{even}."

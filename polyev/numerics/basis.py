@@ -81,20 +81,6 @@ class Basis:
             total += coefficients[k]
         return total
 
-    def turning_points(self, coefficients: Floats) -> Floats:
-        """Every real x at which that polynomial is level."""
-        from numpy.polynomial import Chebyshev
-
-        # Built from the nodes, not from samples, so that timestamps lose nothing.
-        middle, half = (self.high + self.low) / 2, (self.high - self.low) / 2
-        curve = Chebyshev(coefficients[-1:])
-        for k in reversed(range(len(coefficients) - 1)):
-            curve *= Chebyshev([middle - self.nodes[k], half]) * self.scales[k]
-            curve += coefficients[k]
-        slope = curve.deriv()
-        roots = slope.trim(1e-15 * np.abs(slope.coef).max()).roots()
-        return np.asarray(middle + half * roots[roots.imag == 0].real, np.float64)
-
     def digits(self, degree: int) -> int:
         """Enough digits to square the change to powers of x and still keep 50."""
         reach = abs(math.log10(max(abs(self.low), abs(self.high)) or 1))

@@ -1,11 +1,10 @@
-"""Deletes the worst rows of a least-squares fit in turn, for several degrees at once."""
+"""Deletes the worst rows of a fit in turn, for several fits at once."""
 
 import math
 
 import numpy as np
 
 from polyev.base.arrays import Floats, Integers
-from polyev.numerics.factorisation import Factorisation
 from polyev.numerics.whitening import Whitening
 
 # Deletion takes at least this many steps, since strays hide each other.
@@ -13,54 +12,59 @@ MIN_STEPS = 3
 
 
 def delete_in_turn(
-    fit: Factorisation, whitening: Whitening, degrees: list[int]
-) -> tuple[Integers, Floats, Floats]:
-    """Delete the worst row of each degree's fit, again and again, up to a quarter of them.
+    whitening: Whitening, explained: Floats, pull: Floats, rss: Floats, held: Integers
+) -> tuple[Integers, Floats, Floats, Floats]:
+    """Delete the `held` rows and then the worst of the rest, up to a quarter of all.
 
-    Deleting a row is the same as giving it a coefficient of its own, its shift.
+    Deleting a row is the same as giving it a coefficient of its own, its shift. That is one step
+    of the Cholesky factorisation of Π = C⁻¹ − explainedᵀ·explained.
+
+    Parameters
+    ----------
+    explained : (fits, columns, n_points)
+    pull : (fits, n_points)
+        C⁻¹ times the residuals.
 
     Returns
     -------
-    rows : (degrees, steps)
-    rss : (degrees, steps + 1)
-        Before any step, and after each.
-    shifts : (degrees, steps, steps)
-        After each step, how far each deleted row is from the curve, in units of its own sd.
+    rows, rss, freedom : (fits, steps)
+        The row of each step, the sum of squares after it, and its diagonal of Π before it.
+    shifts : (fits, steps, steps)
+        After each step, how far each deleted row is from the curve of the rest.
     """
-    n, paths, limit = fit.n_points, np.arange(len(degrees)), max(1, fit.n_points // 4)
-    q, y = fit.orthonormal_under(whitening, degrees[-1])
-    size = len(q)
-    vectors = np.zeros((len(degrees), size + limit, n))
-    vectors[:, :size] = q * (np.arange(size) <= np.array(degrees)[:, None])[:, :, None]
-    residuals = y - ((vectors[:, :size] @ y)[:, None] @ vectors[:, :size])[:, 0]
-    free = 1 - (whitening.spikes(vectors[:, :size]) ** 2).sum(axis=1)
-    z = whitening.spikes(residuals).copy()
-    rows, rss = np.zeros((len(degrees), limit), np.int64), [(residuals**2).sum(axis=1)]
-    upper, falls = np.zeros((len(degrees), limit, limit)), np.zeros((len(degrees), limit))
-    weights, steps = np.broadcast_to(whitening.weights_of(slice(None)), n), 0
+    count, n = pull.shape
+    fits, limit = np.arange(count), max(n // 4, len(held), 1)
+    whole = whitening.column_norms(n) ** 2
+    freedom, pull = whole - np.einsum("ijk,ijk->ik", explained, explained), pull.copy()
+    factor, rows = np.zeros((count, limit, n)), np.zeros((count, limit), np.int64)
+    falls, left, steps = np.zeros((count, limit)), rss, 0
     ordinary = max(5.3, math.log(n) + 1.5)  # a squared z-score that a few sound rows reach
     while steps < limit:
-        scores = z**2 / np.maximum(free, 1e-9) * (free > 1e-9)
-        worst = rows[:, steps] = scores.argmax(axis=1)
-        if steps >= MIN_STEPS and (n * scores[paths, worst] < ordinary * rss[-1]).all():
+        floored = np.maximum(freedom, 1e-10 * whole)
+        scores = pull**2 / floored * (floored == freedom)
+        scores[:, held] = -1
+        worst = rows[:, steps] = held[steps] + 0 * fits if steps < len(held) else scores.argmax(1)
+        enough = steps >= max(MIN_STEPS, len(held) + 1)
+        if enough and (n * scores[fits, worst] < ordinary * left).all():
             break
-        spike = np.zeros((len(degrees), n))
-        spike[paths, worst] = 1 / weights[worst]
-        spike = whitening.whiten(spike)
-        earlier = vectors[:, : size + steps]
-        overlap = (earlier @ spike[:, :, None])[:, :, 0]
-        spike -= (overlap[:, None] @ earlier)[:, 0]
-        norm = np.maximum(np.sqrt((spike**2).sum(axis=1)), 1e-9)
-        vectors[:, size + steps] = unit = spike / norm[:, None]
-        upper[:, :steps, steps], upper[:, steps, steps] = overlap[:, size:], norm
-        falls[:, steps] = (unit * residuals).sum(axis=1)
-        residuals -= falls[:, steps, None] * unit
-        along = whitening.spikes(unit)
-        z -= falls[:, steps, None] * along
-        free -= along**2
-        free[paths, worst] = 0
-        rss.append((residuals**2).sum(axis=1))
+        spike = np.zeros((count, n))
+        spike[fits, worst] = 1
+        column = whitening.transposed(whitening.whiten(spike))
+        for earlier in explained, factor[:, :steps]:
+            column -= (earlier[fits, None, :, worst] @ earlier)[:, 0]
+        pivot = np.sqrt(floored[fits, worst])
+        column[fits[:, None], rows[:, :steps]] = 0
+        column[fits, worst] = floored[fits, worst]
+        factor[:, steps] = column = column / pivot[:, None]
+        falls[:, steps] = pull[fits, worst] / pivot
+        pull -= falls[:, steps, None] * column
+        freedom -= column**2
+        freedom[fits, worst], left = 0, np.maximum(left - falls[:, steps] ** 2, 1e-16 * rss)
         steps += 1
-    shifts = np.cumsum(np.linalg.inv(upper[:, :steps, :steps]) * falls[:, None, :steps], axis=2)
-    floored = np.maximum(np.transpose(rss), 1e-26 * (y @ y) + 1e-300)
-    return rows[:, :steps], floored, shifts.transpose(0, 2, 1)
+    rows, falls = rows[:, :steps], falls[:, :steps]
+    upper = np.take_along_axis(factor[:, :steps], rows[:, None], axis=2)
+    pivots = np.maximum(np.diagonal(upper, axis1=1, axis2=2), 1e-150)
+    upper = np.triu(upper, 1) + pivots[:, None] * np.eye(steps)
+    shifts = np.cumsum(np.linalg.inv(upper) * falls[:, None], axis=2).transpose(0, 2, 1)
+    after = np.maximum(rss[:, None] - np.cumsum(falls**2, axis=1), 1e-16 * rss[:, None])
+    return rows, after, shifts, pivots**2

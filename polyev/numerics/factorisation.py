@@ -44,6 +44,8 @@ class Factorisation:
     triangle : (degree + 2, degree + 2)
     extended
         The same triangle to about 25 digits, once it has been refined.
+    log_det_of_shapes
+        What cycles and steps add to log det C, if the triangle has them integrated out.
     """
 
     x: Floats
@@ -54,6 +56,7 @@ class Factorisation:
     offset: float
     triangle: Floats
     extended: Decimals | None = None
+    log_det_of_shapes: float = 0.0
     _refinements: dict[int, "Factorisation"] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -98,8 +101,8 @@ class Factorisation:
     def log_likelihood(self, rss: float) -> float:
         """The Gaussian log density of whitened residuals; σ² is rss / n if it is unknown."""
         variance = rss / self.n_points if self.sigma is None else self.sigma**2
-        spread = self.n_points * math.log(2 * math.pi * variance) + float(self.whitening.log_det)
-        return -(spread + rss / variance) / 2
+        log_det = float(self.whitening.log_det) + self.log_det_of_shapes
+        return -(self.n_points * math.log(2 * math.pi * variance) + log_det + rss / variance) / 2
 
     def criteria(self, degree: int, rss: float) -> tuple[float, float, float]:
         """The log-likelihood, AIC and BIC of a curve with this sum of squares."""
@@ -118,43 +121,6 @@ class Factorisation:
         """Qᵀ : (degree + 1, rows) and the whitened y − offset, at some rows."""
         block = _whitened(self.x, self.y, self.offset, self.whitening, self.basis, degree, rows)
         return self.inverse[: degree + 1, : degree + 1].T @ block[:-1], block[-1]
-
-    def sums_under(self, whitening: Whitening, degree: int) -> tuple[Floats, Floats]:
-        """What the evidence needs to know of a few points under a batch of other whitenings.
-
-        Returns
-        -------
-        rss : (settings, degree + 1)
-        log_volume : (settings,)
-            −½ log det C − log R₀₀.
-        """
-        lowest = int(self.basis.origin)
-        block = self._whitened_by(whitening, degree)
-        block = block.reshape(-1, *block.shape[-2:])[:, lowest:]
-        packed = np.linalg.qr(block.transpose(0, 2, 1), mode="raw")[0][:, :, : degree + 2 - lowest]
-        squares = np.zeros((len(packed), degree + 2))
-        squares[:, lowest : lowest + packed.shape[2]] = packed[:, -1] ** 2
-        rss = np.cumsum(squares[:, ::-1], axis=1)[:, ::-1]
-        log_constant = 0.0 if lowest else np.log(np.abs(packed[:, 0, 0]))
-        floored = np.maximum(rss[:, 1:], RSS_FLOOR * rss[:, :1] + 1e-300)
-        return floored, np.broadcast_to(-whitening.log_det / 2 - log_constant, len(packed))
-
-    def orthonormal_under(self, whitening: Whitening, degree: int) -> tuple[Floats, Floats]:
-        """As `orthonormal` for all of a few points, under another whitening."""
-        block, lowest = self._whitened_by(whitening, degree), int(self.basis.origin)
-        q = np.zeros((degree + 1, self.n_points))
-        q[lowest:] = np.linalg.qr(block[lowest:-1].T)[0].T
-        return q, block[-1]
-
-    @cached_property
-    def _columns(self) -> Floats:
-        """All of B before whitening, transposed."""
-        return _whitened(
-            self.x, self.y, self.offset, Whitening(), self.basis, self.basis.degree, slice(None)
-        )
-
-    def _whitened_by(self, whitening: Whitening, degree: int) -> Floats:
-        return whitening.whiten(self._columns[[*range(degree + 1), -1]])
 
     def curve(self, degree: int) -> Floats:
         """The least-squares coefficients in the basis, to the precision of a float."""

@@ -31,11 +31,14 @@ class Whitening:
         One over the standard deviation of each prediction error. None means that all are 1.
     keep, gain : None or (n_points,)
         ``p[i] = keep[i] · p[i − 1] + gain[i] · v[i − 1]``. None if readings are independent.
+    foreseen : None or (n_points,)
+        The variance of the Markov process at each row, given the rows before it.
     """
 
     weights: Floats | None = None
     keep: Floats | None = None
     gain: Floats | None = None
+    foreseen: Floats | None = None
 
     @property
     def correlated(self) -> bool:
@@ -83,23 +86,27 @@ class Whitening:
         """All of W·B, transposed, for a B that is small enough to hold."""
         return self.apply(lambda rows: columns[:, rows], slice(0, columns.shape[1]))
 
-    def spikes(self, whitened: Floats) -> Floats:
-        """For each row, the z-score of its reading alone being wrong, given whitened residuals.
+    def transposed(self, whitened: Floats) -> Floats:
+        """Wᵀ·whitened. After `whiten`, that makes C⁻¹·B."""
+        scaled = self.weights_of(slice(None)) * whitened
+        if self.keep is None or self.gain is None:
+            return scaled
+        return scaled - _echo(self.keep, self.gain, scaled)
 
-        That is Wᵀ·whitened over the norm of each column of W, since under correlation a wrong
-        reading also spoils the predictions after it.
-        """
-        if self.weights is None or self.keep is None or self.gain is None:
-            return whitened
-        scaled = self.weights * whitened
-        return (scaled - _echo(self.keep, self.gain, scaled)) / self._column_norms
+    def column_norms(self, n_points: int) -> Floats:
+        """The norm of each column of W. A wrong reading also spoils the predictions after it."""
+        squares = np.broadcast_to(self.weights_of(slice(None)), n_points) ** 2
+        if self.keep is not None and self.gain is not None:
+            squares = squares + _echo(self.keep**2, self.gain**2, squares)
+        return np.asarray(np.sqrt(squares))
 
-    @cached_property
-    def _column_norms(self) -> Floats:
-        assert self.weights is not None
-        assert self.keep is not None
-        assert self.gain is not None
-        return np.sqrt(self.weights**2 + _echo(self.keep**2, self.gain**2, self.weights**2))
+    def step_excess(self, ones: Floats) -> Floats:
+        """cᵀC⁻¹c − cᵀC⁻¹·1 for the column c that is 1 from each row on. `ones` is W·1."""
+        if self.weights is None or self.keep is None:
+            return np.zeros(len(ones))
+        predicted = 1 - ones / self.weights
+        first = _later(self.keep, self.weights * ones)
+        return predicted * (first + predicted * _later(self.keep**2, self.weights**2))
 
 
 def _previous(values: Floats) -> Floats:
@@ -107,10 +114,17 @@ def _previous(values: Floats) -> Floats:
     return np.concatenate([values[..., :1], values[..., :-1]], axis=-1)
 
 
+def _later(keep: Floats, values: Floats) -> Floats:
+    """For each row, the sum of its own and later `values`, each times the `keep` between them."""
+    backwards = np.append(0.0, keep[:0:-1])
+    return _scan(_compose_lines, [backwards, values[..., ::-1].copy()])[1][..., ::-1]
+
+
 def _echo(keep: Floats, gain: Floats, values: Floats) -> Floats:
     """For each row, the sum of later `values`, each times the row's part in its prediction."""
-    backwards = _scan(_compose_lines, [np.roll(keep, -1)[::-1], values[..., ::-1].copy()])[1]
-    return np.roll(gain * backwards[..., ::-1], -1, axis=-1)
+    echo = np.zeros(values.shape)
+    echo[..., :-1] = (gain * _later(keep, values))[..., 1:]
+    return echo
 
 
 def markov_whitening(own: Floats, shared: Floats, correlation: Floats) -> Whitening:
@@ -130,7 +144,7 @@ def markov_whitening(own: Floats, shared: Floats, correlation: Floats) -> Whiten
     variance = unknown + own
     carried = correlation * np.sqrt(shared / _previous(shared))
     keep, gain = (carried * _previous(part / variance) for part in (own, unknown))
-    return Whitening(1 / np.sqrt(variance), keep, gain)
+    return Whitening(1 / np.sqrt(variance), keep, gain, unknown)
 
 
 def _compose_lines(first: Steps, then: Steps) -> Steps:

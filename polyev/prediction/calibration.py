@@ -6,8 +6,9 @@ import numpy as np
 
 from polyev.base.arrays import Floats, Integers
 from polyev.numerics.roots import find_roots
+from polyev.prediction.curve import reading
 from polyev.prediction.inverse import Inverter
-from polyev.prediction.predictor import Predictor, reading
+from polyev.prediction.predictor import Predictor
 
 # A value is quantified if the half-width of its interval is under this share of it.
 QUANTIFIED = 1 / 3

@@ -7,7 +7,8 @@ import numpy as np
 
 from polyev.base.arrays import Flags, Floats, Integers
 from polyev.numerics.roots import find_roots
-from polyev.prediction.predictor import Predictor, Quantity, curve
+from polyev.prediction.curve import At, Curve, Quantity, slope
+from polyev.prediction.predictor import Predictor
 
 # Offsets, in widths of the data, at which to look outwards. An interval that still holds the
 # reading a billion widths away is open.
@@ -74,25 +75,23 @@ class Inverter:
 
     def __init__(self, predictor: Predictor, quantity: Quantity, level: float) -> None:
         self.predictor, self.quantity, self.tail = predictor, quantity, (1 - level) / 2
-        basis = predictor.basis
         self.low, self.high = predictor.x_range
-        self.flat = self.low == self.high or not any(
-            candidate.posterior.rounded[0][1:].any() for candidate in predictor.candidates
-        )
-        self.turns = basis.turning_points(predictor.best.posterior.rounded[0])
-        outwards = (self.high - self.low) * OUTWARDS
-        inside = [basis.nodes, np.linspace(self.low, self.high, GRID)]
-        knots = np.unique(
-            np.hstack([self.turns, self.low - outwards, *inside, self.high + outwards])
-        )
-        table = np.array([function(knots) for function in (self.lower, self.centre, self.upper)])
+        self.flat = self.low == self.high or all(curve.is_flat for curve in predictor.curves)
+        outwards, best = (self.high - self.low) * OUTWARDS, predictor.best
+        inside = [np.linspace(self.low, self.high, GRID), best.landmarks(self.low, self.high)]
+        knots = np.unique(np.hstack([self.low - outwards, *inside, self.high + outwards]))
+        self.turns = _turning_points(best, knots)
+        knots = np.union1d(knots, self.turns)
+        table = predictor.quantiles(quantity, knots, [self.tail, 0.5, 1 - self.tail])
+        if len(predictor.curves) == 1:
+            table[1] = self._best_curve(knots)
         finite = np.isfinite(table).all(axis=0)
         self.knots, (self.lowers, self.centres, self.uppers) = knots[finite], table[:, finite]
         self.inside = (self.low <= self.knots) & (self.knots <= self.high)
 
     def centre(self, x: Floats) -> Floats:
-        """The central curve: one candidate's mean, or a mixture's median."""
-        if len(self.predictor.candidates) == 1:
+        """The central curve: one curve's mean, or a mixture's median."""
+        if len(self.predictor.curves) == 1:
             return self._best_curve(x)
         return np.asarray(self.predictor.quantiles(self.quantity, x, [0.5])[0])
 
@@ -106,7 +105,7 @@ class Inverter:
 
     def _best_curve(self, x: Floats) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
-            return curve(self.predictor.best, x).centre
+            return self.quantity(self.predictor.best, At(x)).centre
 
     def closest(self, y: float) -> tuple[Floats, Floats]:
         """The point of the central curve, within the data, that is nearest to `y`."""
@@ -188,12 +187,25 @@ class Inverter:
         """The x at which `function` is y, between each of these knots and the next."""
         low, high = self.knots[cells], self.knots[cells + 1]
         rise = values[cells + 1] - values[cells]
-        sign, slope = np.where(rise < 0, -1, 1), np.maximum(np.abs(rise) / (high - low), 1e-300)
+        sign, rate = np.where(rise < 0, -1, 1), np.maximum(np.abs(rise) / (high - low), 1e-300)
         with np.errstate(over="ignore"):
-            start = low + sign * (y - values[cells]) / slope
+            start = low + sign * (y - values[cells]) / rate
         tolerance = 1e-8 * (high - low) + np.spacing(np.abs(low))
 
         def gap(x: Floats, which: Integers) -> Floats:
             return np.asarray(sign[which] * (function(x) - y[which]))
 
-        return find_roots(gap, (low, high), start, slope, tolerance)
+        return find_roots(gap, (low, high), start, rate, tolerance)
+
+
+def _turning_points(curve: Curve, knots: Floats) -> Floats:
+    """Where a trend is level, between knots at which its slopes differ in sign."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        signs = np.sign(slope(curve, At(knots)).centre)
+    cells = np.flatnonzero((signs[:-1] != 0) & (signs[:-1] * signs[1:] <= 0))
+    low, high = knots[cells], knots[cells + 1]
+
+    def rising(x: Floats, which: Integers) -> Floats:
+        return np.asarray(-signs[cells[which]] * slope(curve, At(x)).centre)
+
+    return find_roots(rising, (low, high), (low + high) / 2, 0.0, 1e-10 * (high - low))

@@ -45,15 +45,7 @@ class Prior(ABC):
 
     @abstractmethod
     def log_evidence(self, degrees: Sequence[int]) -> tuple[Floats, Floats]:
-        """The log evidence of each of the ascending `degrees`, and its standard error.
-
-        Adding `log_baseline` makes it comparable with that of another noise setting.
-        """
-
-    @property
-    def log_baseline(self) -> float:
-        """What `log_evidence` is measured from."""
-        return 0.0
+        """The log evidence of each of the ascending `degrees`, and its standard error."""
 
     @abstractmethod
     def posterior(self, degree: int) -> Posterior:

@@ -4,8 +4,6 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from polyev.base.arrays import Decimals, Floats
 from polyev.numerics import exact
 from polyev.numerics.basis import Basis
@@ -68,18 +66,6 @@ class Posterior:
         with exact.precision(self.basis.digits(self.degree)):
             spread = self.basis.to_powers(self.degree) @ self.spread
             return exact.floats(spread @ spread.T)
-
-    def draw(self, generator: "np.random.Generator") -> Floats:
-        """The coefficients, in the basis, of one curve from the posterior."""
-        if self.sample is not None:
-            chosen = generator.choice(len(self.sample.weights), p=self.sample.weights)
-            step = self.sample.draws[:, chosen]
-        else:
-            step = generator.standard_normal(self.degree + 1)
-            if math.isfinite(self.dof):
-                step *= math.sqrt(self.dof / generator.chisquare(self.dof))
-        centre, spread = self.rounded
-        return centre + spread @ step
 
 
 def flat_posterior(fit: Factorisation, degree: int) -> Posterior:

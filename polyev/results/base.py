@@ -6,7 +6,8 @@ from polyev.base.errors import Notice
 from polyev.data.dataset import Dataset
 from polyev.fitted import Fit
 from polyev.inference.model import Model
-from polyev.inference.noise_found import NoiseFound
+from polyev.prediction.noise_found import NoiseFound
+from polyev.prediction.shape_found import ShapeFound
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,3 +31,8 @@ class Result:
     def noise(self) -> NoiseFound:
         """The noise that was found."""
         return self.fitted.noise
+
+    @property
+    def shape(self) -> ShapeFound:
+        """The shape that was found."""
+        return self.fitted.shape

@@ -12,8 +12,8 @@ from polyev.checks.warnings import find_warnings
 from polyev.data.readings import Readings
 from polyev.fitted import Fit
 from polyev.prediction.calibration import Limits, find_limits
+from polyev.prediction.curve import reading
 from polyev.prediction.inverse import Inverter
-from polyev.prediction.predictor import reading
 from polyev.results.base import Result
 from polyev.results.equation import Equation, equation_of
 from polyev.results.residuals import Residuals, summarise_residuals

@@ -1,15 +1,18 @@
 """A posterior mean curve as coefficients of powers, with the precision that each one needs."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 import numpy as np
 
 from polyev.base.arrays import Floats
 from polyev.fitted import Fit
+from polyev.inference.candidates import Candidate, Regression
 from polyev.numerics import exact
 from polyev.numerics.basis import Basis
+from polyev.shapes.log_x import LogAxis
+from polyev.terms.base import Stage
 
 
 @dataclass(frozen=True)
@@ -32,10 +35,14 @@ class Expansion:
 
 @dataclass(frozen=True)
 class Equation:
-    """The curve in powers of x, and about the middle of the data if x is far from zero."""
+    """The curve in powers of x, and about the middle of the data if x is far from zero.
+
+    If it has a `shift`, its x stands for log₁₀(x + shift).
+    """
 
     plain: Expansion
     centred: Expansion | None
+    shift: float | None = None
 
     @property
     def degree(self) -> int:
@@ -77,9 +84,24 @@ def round_centre(basis: Basis) -> Decimal | None:
 
 def equation_of(fit: Fit) -> Equation:
     """The posterior mean of the best degree, under its most probable setting."""
-    posterior, data = fit.best.posterior, fit.points
-    basis, degree = posterior.basis, posterior.degree
-    x = data.x[:: 1 + data.n_points // 1000]
+    return _equation(fit.best)
+
+
+def log_x_equation(fit: Fit) -> Equation | None:
+    """The polynomial in log₁₀(x + shift), if the most probable curve follows that."""
+    if (mixture := fit.weights.mixture) is None or not fit.weights.setting.only(Stage.AXIS):
+        return None
+    scorer, setting, degree = mixture.formula
+    (solved,) = scorer.solve([setting])
+    regression = Regression(scorer.sample, fit.model, setting, degree, (solved, degree))
+    axis = solved.design.axis
+    assert isinstance(axis, LogAxis)
+    return replace(_equation(Candidate(regression, degree)), shift=axis.shift)
+
+
+def _equation(candidate: Candidate) -> Equation:
+    posterior, x = candidate.posterior, candidate.regression.factorisation.x
+    basis, degree, x = posterior.basis, posterior.degree, x[:: 1 + len(x) // 1000]
     values = basis.values(x, degree)
     centre, spread = posterior.rounded
     errors = np.linalg.norm(spread.T @ values, axis=0)

@@ -6,7 +6,7 @@ from functools import cached_property
 from polyev.checks.residuals import FitCheck, check_fit
 from polyev.checks.warnings import find_warnings
 from polyev.fitted import Fit
-from polyev.inference.noise_found import NoiseFound
+from polyev.prediction.noise_found import NoiseFound
 from polyev.priors.base import DrawablePrior
 from polyev.priors.sampling import Sampled, sample_evidence
 from polyev.results.base import Result
@@ -23,6 +23,8 @@ class DegreeEvidence:
         The standard error of `log_evidence`; 0 where nothing is sampled.
     log_bayes_factor
         Against the best degree.
+    log_prior
+        The log of its probability beforehand, among the degrees in the table.
     sampled
         The N-draw estimate, if one was asked for.
     """
@@ -32,6 +34,7 @@ class DegreeEvidence:
     error: float
     log_bayes_factor: float
     probability: float
+    log_prior: float
     sampled: Sampled | None
 
 
@@ -65,7 +68,7 @@ class Evidence(Result):
     @property
     def ranked(self) -> list[DegreeEvidence]:
         """The rows, best first; of equals, the lower degree."""
-        return sorted(self.degrees, key=lambda row: -row.log_evidence)
+        return sorted(self.degrees, key=lambda row: -row.log_evidence - row.log_prior)
 
     @property
     def best_degree(self) -> int:
@@ -90,15 +93,16 @@ class Evidence(Result):
 def weigh_degrees(fit: Fit, shown: Fit) -> Evidence:
     """Tabulate every degree of the fit, and check the curve of `shown`."""
     regression, n_draws = fit.best.regression, fit.options.n_draws
-    values, errors = fit.weights.log_evidence, fit.weights.table[1]
+    values, errors = fit.weights.table
     if not fit.model.absolute:
         values = values - values[0]
     sampled: list[Sampled | None] = [None] * len(fit.degrees)
     if n_draws is not None:
         assert isinstance(regression.prior, DrawablePrior)
         sampled = [*sample_evidence(regression.prior, fit.degrees, n_draws)]
-    columns = values.tolist(), errors.tolist(), (values - values.max()).tolist()
-    rows = zip(fit.degrees, *columns, fit.probabilities.values(), sampled, strict=True)
+    factors = values - values[fit.degrees.index(fit.best_degree)]
+    columns = values, errors, factors, fit.weights.probabilities, fit.weights.log_prior
+    rows = zip(fit.degrees, *(column.tolist() for column in columns), sampled, strict=True)
     check = check_fit(shown.best.regression.factorisation, shown.best_degree)
     table = tuple(DegreeEvidence(*row) for row in rows)
     return Evidence(fit, find_warnings(fit, check, shown), table, n_draws, shown, check)

@@ -11,6 +11,7 @@ from polyev.checks.residuals import FitCheck, check_fit
 from polyev.checks.warnings import find_warnings
 from polyev.fitted import Fit, Prediction, Slope
 from polyev.numerics import exact
+from polyev.prediction.curve import At, reading
 from polyev.prediction.inverse import Inverse
 from polyev.priors.base import CURVES
 from polyev.priors.posterior import Posterior
@@ -112,18 +113,12 @@ class Predictive(Result):
 
     def _predict(self, at: Floats) -> Points:
         fit, level, x = self.fitted, self.query.level, self.fitted.x_scale.forward(at, "--at")
-        regression, degree = fit.best.regression, fit.best_degree
-        factorisation = regression.factorisation.refined_if_small(degree)
-        plugin, dof = fit.best.posterior.centre, factorisation.dof(degree)
-        if degree in fit.data.coefficients:
-            plugin = factorisation.basis.from_coefficients(fit.data.coefficients[degree])
-        variance = factorisation.rss_of(plugin) / dof if dof > 0 else math.nan
-        prediction = fit.predict(at, level)
-        plugin_mean = factorisation.basis.evaluate(exact.floats(plugin), x)
-        plugin_sd = np.sqrt(np.full(len(x), variance) * regression.setting.reading_variance(x))
+        prediction, (plugin_mean, plugin_sd) = fit.predict(at, level), self._plugin(x)
         draws = np.empty((0, len(x)))
         if self.query.draws:
-            draws = fit.predictor.draw(x, self.query.draws, regression.prior.generator(CURVES))
+            draws = fit.predictor.draw(
+                x, self.query.draws, fit.best.regression.prior.generator(CURVES)
+            )
         return Points(
             **vars(prediction),
             **vars(fit.slope(at, level)),
@@ -131,6 +126,22 @@ class Predictive(Result):
             plugin_sd=fit.y_scale.back_sd(plugin_mean, plugin_sd),
             draws=fit.y_scale.back(draws),
         )
+
+    def _plugin(self, x: Floats) -> tuple[Floats, Floats]:
+        """One curve taken as exact, and the sd of the residuals about it."""
+        fit, curve, at = self.fitted, self.fitted.predictor.best, At(x)
+        _, own, shared, _ = at.covariance(curve)
+        if curve.setting:
+            new = reading(curve, at)
+            return new.centre, np.sqrt(np.broadcast_to(new.noise_variance, x.shape))
+        degree = fit.best_degree
+        factorisation = fit.best.regression.factorisation.refined_if_small(degree)
+        plugin, dof = fit.best.posterior.centre, factorisation.dof(degree)
+        if degree in fit.data.coefficients:
+            plugin = factorisation.basis.from_coefficients(fit.data.coefficients[degree])
+        variance = factorisation.rss_of(plugin) / dof if dof > 0 else math.nan
+        sd = np.sqrt(np.full(len(x), variance) * (own + shared))
+        return factorisation.basis.evaluate(exact.floats(plugin), x), sd
 
 
 def predict(fit: Fit, query: Query) -> Predictive:

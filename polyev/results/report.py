@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from polyev.checks.sensitivity import Alternative
-from polyev.inference.noise_found import NoiseFound
+from polyev.prediction.noise_found import NoiseFound
 from polyev.results.base import Result
 from polyev.results.evidence import Evidence
 from polyev.results.loglik import Loglik

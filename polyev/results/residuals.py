@@ -115,7 +115,7 @@ def _lack_of_fit(fit: Fit, residuals: Floats, weights: Floats) -> LackOfFit | No
     used = weights > 0
     residuals, weights = residuals[used], weights[used]
     levels, first, level = np.unique(fit.data.x[used], return_index=True, return_inverse=True)
-    n_coefficients = fit.best_degree + (0 if fit.options.origin else 1)
+    n_coefficients = round(fit.n_coefficients)
     between, within = len(levels) - n_coefficients, len(level) - len(levels)
     y = fit.data.y[used]
     if between < 1 or (y == y[first][level]).all():

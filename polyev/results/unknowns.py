@@ -13,8 +13,8 @@ from polyev.data.transform import LN10
 from polyev.fitted import Fit
 from polyev.numerics.tails import UNUSUAL
 from polyev.prediction.calibration import Limits, decision_and_detection
+from polyev.prediction.curve import reading
 from polyev.prediction.inverse import Inverter
-from polyev.prediction.predictor import reading
 from polyev.results.residuals import noise_sd_at
 
 Texts = NDArray[Any]  # dtype object, holding str or None
@@ -158,7 +158,7 @@ def _noise_dof(fit: Fit) -> float:
         return 1e9
     sound = np.delete(fit.data.x, fit.stray_rows)
     independent = len(np.unique(sound) if "replicates" in kinds else sound)
-    return max(independent - fit.best_degree - 1 - ("growing" in kinds), 1)
+    return max(independent - fit.n_coefficients - ("growing" in kinds), 1)
 
 
 def _unknowns(readings: Readings, y: Floats, found: Floats, flags: dict[str, Flags]) -> Unknowns:

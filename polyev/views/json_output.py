@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from polyev.data.readings import XValues
 from polyev.results.base import Result
 from polyev.results.calibration import Calibration
-from polyev.results.equation import Equation
+from polyev.results.equation import Equation, log_x_equation
 from polyev.results.evidence import Evidence
 from polyev.results.loglik import Loglik
 from polyev.results.predictive import Predictive
@@ -89,6 +89,7 @@ def _document(result: Result) -> Json:
             "log_y": bool(options.log_y),
         },
         "noise": result.noise,
+        "shape": _shape(result),
         "warnings": [{"code": w.code, "message": w.message, **w.facts} for w in result.warnings],
     }
     if isinstance(result, Loglik):
@@ -106,6 +107,15 @@ def _document(result: Result) -> Json:
         return common | _calibration(result)
     assert isinstance(result, Report)
     return common | _report(result) | {"files": []}
+
+
+def _shape(result: Result) -> Json:
+    shape, dates, in_logs = result.shape, result.data.source.dates, log_x_equation(result.fitted)
+    steps = [
+        vars(step) | ({"date": dates.to_text(step.x)} if dates else {}) for step in shape.steps
+    ]
+    log_x = in_logs and _curve(in_logs) | {"shift": in_logs.shift}
+    return vars(shape) | {"steps": steps, "log_x": log_x}
 
 
 def _evidence(result: Evidence) -> Json:

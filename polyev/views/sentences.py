@@ -30,10 +30,7 @@ DOUBTFUL = (
     "noise_too_small",
     "noise_too_large",
     "outliers",
-    "step",
-    "straight_in_logs",
-    "curve_or_noise",
-    "high_degree",
+    "degree_rejected",
     "best_at_max_degree",
 )
 
@@ -97,7 +94,7 @@ def noise_line(result: Result) -> str:
         return description
     if model.noise.sigma is not None and not model.kinds and result.data.x_sigma is None:
         return ""
-    return description if model.prescribed else f"{description} (Other kinds were not weighed.)"
+    return description if model.plain.kinds else f"{description} (Other kinds were not weighed.)"
 
 
 def loglik_verdict(result: Loglik) -> str:
@@ -130,10 +127,6 @@ def evidence_verdict(result: Evidence) -> str:
         f"Degree {best.degree} {standing} (probability {chance(best.probability)}); "
         f"degree {rest[0].degree} is next ({chance(rest[0].probability)}{odds})."
     ]
-    if rival := result.fitted.weights.rival:
-        noise = f"{listing(rival.kinds)} noise" if rival.kinds else "plain noise"
-        place = "a close second" if rival.degree == rest[0].degree else "plausible too"
-        parts.append(f"The simpler degree {rival.degree}, under {noise}, is {place}.")
     if has_warning(result, *DOUBTFUL):
         parts.append("Read the warnings before relying on it.")
     return " ".join(parts)

@@ -8,7 +8,7 @@ from polyev.base.errors import Notice, listing, numbered, plural
 from polyev.base.limits import MAX_DEGREE
 from polyev.fitted import Fit
 from polyev.numerics.integral import TOLERANCE
-from polyev.views.formats import x_text
+from polyev.views.formats import significant
 from polyev.views.inputs import INPUT_WARNINGS
 
 Facts = Mapping[str, Any]
@@ -63,11 +63,25 @@ def _best_at_max_degree(facts: Facts, fit: Fit) -> str:
     return f"The best degree, {degree}, is the highest tried. {remedy}"
 
 
-def _high_degree(facts: Facts, fit: Fit) -> str:
+def _not_a_polynomial(facts: Facts, fit: Fit) -> str:
     return (
-        f"A polynomial of degree {facts['degree']} often imitates another shape, such as an "
-        "exponential or a wave. Use it only inside the data, or fit a shorter stretch with "
-        "--x-range."
+        f"The most probable curve is no polynomial in {fit.data.source.x}. Degree "
+        f"{facts['degree']} only stands in for it, and is off by up to "
+        f"{significant(facts['largest_error'], 2)} within the data. Predictions use the curve "
+        "itself; --shape polynomial keeps them to polynomials."
+    )
+
+
+def _degree_rejected(facts: Facts, fit: Fit) -> str:
+    preferred = f"degree {facts['preferred_degree']}"
+    if facts["preferred_degree"] is None:
+        preferred = "a smooth curve" if "smooth" in facts["preferred_shape"] else "a curve in log x"
+    given = {"--degree": fit.degree, "--max-degree": fit.options.max_degree}
+    option = next((name for name, value in given.items() if value is not None), None)
+    remedy = f"Drop {option}, or fit" if option else "Fit"
+    return (
+        f"The data reject degree {facts['degree']}, and prefer {preferred}. The misfit is not "
+        f"noise, so intervals may not hold. {remedy} a shorter stretch with --x-range."
     )
 
 
@@ -82,7 +96,9 @@ def _poor_fit(facts: Facts, fit: Fit) -> str:
     elif not fit.model.kinds and not fit.model.absolute:
         remedy = "Give --noise auto to allow for drift and wrong error bars."
     elif fit.model.kinds:
-        remedy = "If there is a cycle, average over it; else fit a shorter stretch with --x-range."
+        remedy = (
+            "If there is a cycle, give its --period; else fit a shorter stretch with --x-range."
+        )
     else:
         remedy = "The cauchy prior, without --sigma, allows for other kinds of noise."
     return (
@@ -91,25 +107,9 @@ def _poor_fit(facts: Facts, fit: Fit) -> str:
     )
 
 
-def _step(facts: Facts, fit: Fit) -> str:
-    before, after = (x_text(x, fit.data.source) for x in facts["between"])
-    return (
-        f"The data seem to jump between {fit.data.source.x} = {before} and {after}, which no "
-        "polynomial can follow. Fit each side by itself with --x-range."
-    )
-
-
 def _straight_in_logs(facts: Facts, fit: Fit) -> str:
     flags = " ".join(f"--log-{axis}" for axis in "xy" if facts[f"log_{axis}"])
-    return f"A straight line in logs describes these data better than any polynomial. Try {flags}."
-
-
-def _curve_or_noise(facts: Facts, fit: Fit) -> str:
-    return (
-        "What was taken for noise may be a smooth curve, such as a peak or a steep end. If the "
-        "readings are sound and independent, give --noise plain. Or fit a shorter stretch with "
-        "--x-range."
-    )
+    return f"A straight line in logs describes these data better than this curve. Try {flags}."
 
 
 def _outliers(facts: Facts, fit: Fit) -> str:
@@ -142,11 +142,10 @@ SENTENCES: dict[str, Callable[[Facts, Fit], str]] = {
     "noise_too_large": _noise_too_large,
     "exact_fit": _exact_fit,
     "best_at_max_degree": _best_at_max_degree,
-    "high_degree": _high_degree,
+    "not_a_polynomial": _not_a_polynomial,
+    "degree_rejected": _degree_rejected,
     "poor_fit": _poor_fit,
-    "step": _step,
     "straight_in_logs": _straight_in_logs,
-    "curve_or_noise": _curve_or_noise,
     "outliers": _outliers,
     "prior_misses_fit": _prior_misses_fit,
     "integral_not_converged": _integral_not_converged,

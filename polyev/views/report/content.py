@@ -233,7 +233,7 @@ def _findings(evidence: Evidence) -> Iterator[str]:
     if len(strays := shown.stray_rows):
         yield f"Strays, which count for little: {source.places(strays)}."
     for name, rows in (("Outlying", check.outliers), ("Dominating", check.dominating)):
-        places = source.places(regression.dataset_rows(rows)) if len(rows) else "none found"
+        places = source.places(regression.sample.dataset_rows(rows)) if len(rows) else "none found"
         yield f"{name} points: {places}."
 
 

@@ -121,7 +121,7 @@ def _fit_against_evidence(report: Report) -> str:
 
 def _role_of_noise(report: Report) -> str:
     """Likelihood and evidence rest on different noise once more than plain noise is in play."""
-    if not any(regression.setting.kinds for regression in report.fitted.weights.regressions):
+    if (mixture := report.fitted.weights.mixture) is None or mixture.is_plain:
         return ""
     return (
         "The likelihoods are all under the most probable noise. The evidence also allows for "
@@ -157,9 +157,8 @@ def _robustness(report: Report) -> str:
 
 def _cautions(report: Report) -> list[str]:
     regression, source = report.evidence.shown.best.regression, report.data.source
-    outliers = regression.dataset_rows(report.evidence.check.outliers)
+    outliers = regression.sample.dataset_rows(report.evidence.check.outliers)
     cautions = {
-        "high_degree": "So high a degree may be imitating a curve that is not a polynomial.",
         "best_at_max_degree": "The winner is the highest degree tried, so none above is ruled out.",
         "noise_too_large": "The stated noise is well above the scatter, which can hide real terms.",
         "data_used_twice": "Each box is centred on the fit, so the data are used twice.",

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from polyev.base.arrays import Floats, Integers
 from polyev.data.dates import DateAxis
 from polyev.fitted import Fit
-from polyev.noise.growing import is_dilution_series
+from polyev.terms.spacing import Spacing
 
 MARGIN = 0.05
 # How far an axis may reach past the data, in all, as a multiple of their own range.
@@ -107,7 +107,7 @@ def lowest_dilution(fit: Fit) -> float | None:
     if fit.data.source.dates is not None or fit.x_range[0] < 0:
         return None
     levels = np.unique(np.append(x[:: 1 + len(x) // SAMPLED_ROWS], fit.x_range))
-    return float(levels[levels > 0][0]) if is_dilution_series(levels) else None
+    return float(levels[levels > 0][0]) if Spacing(levels).dilution > 0.3 else None
 
 
 def x_ruler(fit: Fit, wanted: ArrayLike = (), margin: float = MARGIN) -> Ruler:

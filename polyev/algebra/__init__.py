@@ -1,0 +1,1 @@
+"""The evidence and the posterior of any setting, in time and memory that are linear in the rows."""

@@ -1,0 +1,173 @@
+"""The columns of the design, and one pass over the rows that reduces them to small matrices."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import TypeVar
+
+import numpy as np
+
+from polyev.algebra.sample import Sample
+from polyev.base.arrays import Floats, Integers
+from polyev.base.blocks import ROWS, map_blocks
+from polyev.numerics.basis import Basis
+from polyev.numerics.whitening import Whitening, markov_whitening
+from polyev.shapes.base import Axis, Columns, Shape
+from polyev.terms.base import Setting, Stage
+
+T = TypeVar("T")
+
+# Under correlated noise a block is read with this many rows on each side. The slowest filter has
+# then forgotten all but e^−32 of what lies further off.
+OVERLAP = 1024
+# No column is explained by the others to better than this share of its square. Less would be
+# rounding error, and could make the Gram matrix indefinite.
+UNEXPLAINED = 1e-13
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """The shapes' columns, then the polynomial's, and last y − `offset`."""
+
+    parts: tuple[Columns, ...]
+    axis: Axis
+    basis: Basis
+    offset: float
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """The first column of each part, and then of the polynomial."""
+        return list(accumulate((part.count for part in self.parts), initial=0))
+
+    @property
+    def last_columns(self) -> int:
+        """How many columns the polynomial and y have."""
+        return self.basis.degree + 2 - self.basis.origin
+
+    @property
+    def count(self) -> int:
+        return self.starts[-1] + self.last_columns
+
+    def columns(self, parts: Sequence[Columns]) -> Integers:
+        """The columns of some of the parts, with the polynomial's and y."""
+        places = [self.parts.index(part) for part in parts]
+        spans = [np.arange(self.starts[k], self.starts[k + 1]) for k in places]
+        return np.concatenate([*spans, np.arange(self.starts[-1], self.count)])
+
+    def values(self, x: Floats, y: Floats) -> tuple[Integers, Floats]:
+        """The columns that are not 0 in some rows, and their values : (columns, len(x))."""
+        found = [part.values(x, self.axis) for part in self.parts]
+        firsts = [start + first for start, (first, _) in zip(self.starts, found, strict=False)]
+        spans = [np.arange(k, k + len(some)) for k, (_, some) in zip(firsts, found, strict=True)]
+        last = np.empty((self.basis.degree + 2, len(x)))
+        self.basis.fill(last[:-1], self.axis.along(x))
+        np.subtract(y, self.offset, out=last[-1])
+        values = [some for _, some in found] + [last[int(self.basis.origin) :]]
+        columns = np.concatenate([*spans, np.arange(self.starts[-1], self.count)])
+        return columns, np.concatenate(values) if found else values[0]
+
+
+def parts_of(setting: Setting) -> tuple[Columns, ...]:
+    """The columns of a setting's shapes."""
+    return tuple(part for term in setting.of(Shape) for part in term.columns)
+
+
+def map_overlapping(
+    work: Callable[[slice, slice], T], count: int, correlated: bool, label: str
+) -> Iterator[T]:
+    """Yield ``work(read, own)`` for each block: the rows to read, and its own among those."""
+    overlap = OVERLAP * correlated
+
+    def with_overlap(rows: slice) -> T:
+        read = slice(max(rows.start - overlap, 0), min(rows.stop + overlap, count))
+        return work(read, slice(rows.start - read.start, rows.stop - read.start))
+
+    return map_blocks(with_overlap, count, label, 2 * ROWS if correlated else ROWS)
+
+
+@dataclass(frozen=True, eq=False)
+class Reduced:
+    """All that the evidence needs of a design under one noise, whatever the number of rows.
+
+    Whitened, the polynomial's columns and y are Q·`triangle`, and the shapes' columns are Z.
+
+    Attributes
+    ----------
+    gram : (design.count, design.count)
+        [Z, Q]ᵀ·[Z, Q].
+    log_det, precision
+        log det C, and the mean of the diagonal of the whitening's square.
+    """
+
+    design: Design
+    triangle: Floats
+    gram: Floats
+    log_det: float
+    precision: float
+
+
+def reduce(sample: Sample, design: Design, noises: Sequence[Setting]) -> list[Reduced]:
+    """Reduce the design under several noises, all of which are correlated or none."""
+    correlated, last = bool(noises[0].only(Stage.CORRELATION)), design.last_columns
+
+    def block(read: slice, own: slice) -> tuple[Integers, Floats, Floats, Floats, Floats]:
+        columns, values = design.values(sample.x[read], sample.y[read])
+        whitening = _whitening(sample, noises, read, correlated)
+        whitened = whitening.whiten(values)[..., own].reshape(len(noises), len(values), -1)
+        squares = (
+            np.ones((len(noises), 1))
+            if whitening.weights is None
+            else whitening.weights[:, own] ** 2
+        )
+        sums = np.array([-np.log(squares).sum(axis=1), squares.mean(axis=1) * whitened.shape[2]])
+        shapes = whitened[:, :-last]
+        return columns[:-last], *_split(shapes, whitened[:, -last:]), shapes @ shapes.mT, sums
+
+    gram = np.zeros((len(noises), design.count, design.count))
+    triangles, overlaps, sums = [], [], np.zeros((2, len(noises)))
+    for columns, overlap, triangle, own, more in map_overlapping(
+        block, len(sample.x), correlated, "Weighing"
+    ):
+        if len(columns) == design.starts[-1]:
+            gram[:, :-last, :-last] += own
+        else:
+            gram[:, columns[:, None], columns] += own
+        overlaps.append(np.zeros((len(noises), design.starts[-1], last)))
+        overlaps[-1][:, columns] = overlap
+        triangles.append(triangle)
+        sums += more
+    overlap, triangle = overlaps[0], triangles[0]
+    if len(triangles) > 1:
+        stacked = np.concatenate(triangles, axis=1).mT
+        overlap, triangle = _split(np.concatenate(overlaps, axis=2), stacked)
+    gram[:, :-last, -last:], gram[:, -last:, :-last] = overlap, overlap.mT
+    gram[:, -last:, -last:] = np.eye(last)
+    np.einsum("ijj->ij", gram)[:] *= 1 + UNEXPLAINED
+    each = zip(triangle, gram, sums[0].tolist(), (sums[1] / len(sample.x)).tolist(), strict=True)
+    return [Reduced(design, *parts) for parts in each]
+
+
+def _whitening(
+    sample: Sample, noises: Sequence[Setting], read: slice, correlated: bool
+) -> Whitening:
+    """The whitening of some rows, with a leading axis of noises."""
+    covariances, x = [sample.covariance(noise, read) for noise in noises], sample.x[read]
+    if correlated:
+        return markov_whitening(*np.stack([each.markov(x) for each in covariances], axis=1))
+    if len(noises) == 1 and not np.ndim(covariances[0].own):
+        return Whitening()
+    variances = np.empty((len(noises), len(x)))
+    for row, each in zip(variances, covariances, strict=True):
+        row[:] = each.own
+    return Whitening(1 / np.sqrt(variances))
+
+
+def _split(shapes: Floats, last: Floats) -> tuple[Floats, Floats]:
+    """ZᵀQ and R, given Zᵀ and (Q·R)ᵀ."""
+    if (short := last.shape[1] - last.shape[2]) > 0:
+        shapes, last = (np.pad(each, [(0, 0), (0, 0), (0, short)]) for each in (shapes, last))
+    if not shapes.shape[1]:
+        return np.empty((len(last), 0, last.shape[1])), np.asarray(np.linalg.qr(last.mT, mode="r"))
+    q, triangle = np.linalg.qr(last.mT)
+    return shapes @ q, triangle
