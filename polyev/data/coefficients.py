@@ -14,20 +14,20 @@ from polyev.data.dataset import Dataset
 PLAINLY_BETTER = 100
 SAMPLE = 10_000
 
+# Each way in which a source can be read as one vector per degree. Usually there is one.
+Interpretations = list[list[Floats]]
+
 
 def with_coefficients(
-    data: Dataset, interpretations: Sequence[Sequence[Floats]], descending: bool | None
+    data: Dataset, interpretations: Interpretations, descending: bool | None
 ) -> Dataset:
-    """The dataset with its coefficients attached.
+    """The dataset with its coefficients attached, if there are any and it could be read.
 
-    Parameters
-    ----------
-    interpretations
-        The ways in which the source can be read as one vector per degree. Usually there is one.
-    descending
-        Whether each vector starts at the highest power. None takes them as ascending, but refuses
-        if they fit far better reversed.
+    `descending` says whether each vector starts at the highest power. None takes them as
+    ascending, but refuses if they fit far better reversed.
     """
+    if not interpretations or data.read_error is not None:
+        return data
     if data.without_error_bars is not None:
         whole = with_coefficients(data.without_error_bars, interpretations, descending)
         return replace(data, coefficients=whole.coefficients, without_error_bars=whole)

@@ -1,90 +1,24 @@
 """Reads datasets from a text, workbook, JSON or MAT file, whatever the file is called."""
 
-import io
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
-from typing import BinaryIO, TypedDict, Unpack, cast
+from typing import Any, ParamSpec
 
-from polyev.base.arrays import Floats
-from polyev.base.errors import Notice, OptionError, listing
+from polyev.base.errors import OptionError, listing
 from polyev.data.coefficients import with_coefficients
 from polyev.data.dataset import Dataset, RowChoice, Source
-from polyev.readers.columns.roles import NONE, Roles, assign_roles
-from polyev.readers.columns.x_column import mark_dates, may_be_day_numbers
-from polyev.readers.formats import open_table, read_coefficients
+from polyev.readers.columns.roles import NONE, assign_roles
+from polyev.readers.columns.x_column import mark_dates
+from polyev.readers.formats import open_table
 from polyev.readers.opening import STDIN, opened
 from polyev.readers.series import SeriesReader
-from polyev.readers.table import Table, Wanted
+from polyev.readers.table import Wanted
 
 Path = str | os.PathLike[str]
 Name = str | int
 Ends = Sequence[str | float | date]
-
-
-class LoadOptions(TypedDict, total=False):
-    """The keywords of `load_series`, which describes them."""
-
-    x: Name | None
-    y: Name | Sequence[Name] | None
-    y_error: Name | None
-    x_error: Name | None
-    sheet: Name | None
-    missing: str | float | Sequence[str | float] | None
-    date_format: str | None
-    time_unit: str | None
-    by: Name | Sequence[Name] | None
-    where: Mapping[str, object] | str | Sequence[str] | None
-    x_range: Ends | Sequence[Ends] | None
-    exclude: int | Sequence[int] | None
-    coefficients: Path | None
-    descending: bool | None
-    errors: bool
-    checksums: bool
-    keep_rows: bool
-
-
-def load(path: Path, **options: Unpack[LoadOptions]) -> Dataset:
-    """Read one dataset from a text, workbook, JSON or MAT file.
-
-    Parameters
-    ----------
-    path : str or path-like
-        The file, or ``-`` for standard input.
-    **options
-        Any keyword of `load_series`: `x`, `y`, `y_error`, `x_error`, `sheet`, `missing`,
-        `date_format`, `time_unit`, `by`, `where`, `x_range`, `exclude`, `coefficients`,
-        `descending`, `errors`, `checksums` and `keep_rows`.
-
-    Returns
-    -------
-    Dataset
-        The points, with any error bars and coefficients. Its `source` names the columns.
-
-    Raises
-    ------
-    DataError
-        If the file cannot be read for certain. The message gives the place and the remedy.
-    OptionError
-        If an option is malformed, or the options ask for several series.
-
-    Examples
-    --------
-    >>> import polyev
-    >>> data = polyev.load("data/INPUT.mat")
-    >>> data.n_points, data.source.x, data.source.y
-    (8, 'x', 'y')
-    >>> polyev.load("data/INPUT.csv", x_range=(2, 5)).x.tolist()
-    [2.0, 3.0, 4.0, 5.0]
-    """
-    datasets = load_series(path, **options)
-    if len(datasets) > 1:
-        labels = listing([data.source.series for data in datasets])
-        raise OptionError(
-            f"these options give {len(datasets):,} series: {labels}. Call load_series for all of "
-            "them, or choose one with where and a single y."
-        )
-    return datasets[0]
+Parameters = ParamSpec("Parameters")
 
 
 def load_series(
@@ -176,46 +110,79 @@ def load_series(
     columns = tuple(column for column, _ in choice.where)
     wanted = Wanted(_text(x), _texts(y), _text(y_error), _text(x_error), _texts(by), columns)
     sums: dict[str, str] = {}
-    with opened(path) as stream:
-        if checksums:
-            sums[path] = _sha256(stream)
-        with open_table(stream, wanted, _text(sheet)) as table:
-            mark_dates(table, date_format)
-            roles = assign_roles(table.columns, wanted, table.ordered)
-            notices = _notices(table, roles)
-            source = Source(
-                path, checksums=sums, notices=notices, choice=choice, missing=_texts(missing)
-            )
-            reader = SeriesReader(table, roles, source, date_format, time_unit, keep_rows)
-            datasets = []
-            for column in roles.ys:
-                own = table.coefficients_beside(column, roles.used) if other is None else None
-                datasets += [_attach(data, own, descending) for data in reader.datasets(column)]
-            _check_any_was_read(datasets)
-    if other is None:
-        if descending is not None and not any(data.coefficients for data in datasets):
-            raise OptionError(
-                f"--{'descending' if descending else 'ascending'} says how supplied coefficients "
-                "run, and there are none. Drop it, or give --coefficients."
-            )
-        return datasets
-    with opened(other) as stream:
-        if checksums:
-            sums[other] = _sha256(stream)
-        vectors = read_coefficients(stream, bool(descending))
-        return [_attach(data, vectors, descending) for data in datasets]
+    with (
+        opened(path, sums if checksums else None) as stream,
+        open_table(stream, wanted, _text(sheet)) as table,
+    ):
+        mark_dates(table, date_format)
+        roles = assign_roles(table.columns, wanted, table.ordered)
+        source = Source(path, checksums=sums, choice=choice, missing=_texts(missing))
+        reader = SeriesReader(table, roles, source, date_format, time_unit, keep_rows)
+        datasets = []
+        for column in roles.ys:
+            own = table.coefficients_beside(column, roles.used) if other is None else []
+            datasets += [with_coefficients(d, own, descending) for d in reader.datasets(column)]
+        if (error := datasets[0].read_error) and all(data.read_error for data in datasets):
+            raise error
+    if other is not None:
+        with opened(other, sums if checksums else None) as stream, open_table(stream, None) as file:
+            vectors = file.coefficients(bool(descending))
+            datasets = [with_coefficients(data, vectors, descending) for data in datasets]
+    if descending is not None and not any(data.coefficients for data in datasets):
+        raise OptionError(
+            f"--{'descending' if descending else 'ascending'} says how supplied coefficients "
+            "run, and there are none. Drop it, or give --coefficients."
+        )
+    return datasets
 
 
-def _attach(data: Dataset, vectors: list[list[Floats]] | None, descending: bool | None) -> Dataset:
-    if not vectors or data.read_error is not None:
-        return data
-    return with_coefficients(data, vectors, descending)
+def _with_parameters_of(
+    _: Callable[Parameters, object],
+) -> Callable[[Callable[..., Dataset]], Callable[Parameters, Dataset]]:
+    """Lets a type checker see the keywords that are passed on."""
+    return lambda function: function
 
 
-def _check_any_was_read(datasets: list[Dataset]) -> None:
-    errors = [data.read_error for data in datasets if data.read_error is not None]
-    if len(errors) == len(datasets):
-        raise errors[0]
+@_with_parameters_of(load_series)
+def load(path: Path, **options: Any) -> Dataset:
+    """Read one dataset from a text, workbook, JSON or MAT file.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The file, or ``-`` for standard input.
+    **options
+        Any keyword of `load_series`, such as `x`, `y`, `y_error`, `sheet` or `where`.
+
+    Returns
+    -------
+    Dataset
+        The points, with any error bars and coefficients. Its `source` names the columns.
+
+    Raises
+    ------
+    DataError
+        If the file cannot be read for certain. The message gives the place and the remedy.
+    OptionError
+        If an option is malformed, or the options ask for several series.
+
+    Examples
+    --------
+    >>> import polyev
+    >>> data = polyev.load("data/INPUT.mat")
+    >>> data.n_points, data.source.x, data.source.y
+    (8, 'x', 'y')
+    >>> polyev.load("data/INPUT.csv", x_range=(2, 5)).x.tolist()
+    [2.0, 3.0, 4.0, 5.0]
+    """
+    datasets = load_series(path, **options)
+    if len(datasets) > 1:
+        labels = listing([data.source.series for data in datasets])
+        raise OptionError(
+            f"these options give {len(datasets):,} series: {labels}. Call load_series for all of "
+            "them, or choose one with where and a single y."
+        )
+    return datasets[0]
 
 
 def _text(value: object) -> str | None:
@@ -252,21 +219,3 @@ def _row_choice(where: object, x_range: object, exclude: object) -> RowChoice:
         raise OptionError(f"--exclude takes line numbers, not {listing(lines)}.")
     spans = tuple((low, high) for low, high in ranges)
     return RowChoice(tuple(pairs), spans, tuple(sorted(set(map(int, lines)))))
-
-
-def _sha256(stream: BinaryIO) -> str:
-    import hashlib
-
-    digest = hashlib.file_digest(cast(io.BufferedReader, stream), "sha256").hexdigest()
-    stream.seek(0)
-    return digest
-
-
-def _notices(table: Table, roles: Roles) -> tuple[Notice, ...]:
-    """Warnings that x and y may not be what the user meant."""
-    x, y = table.columns[roles.x], table.columns[next(iter(roles.ys))]
-    if roles.by_position and table.from_matlab and x.named:  # few choose a MAT file's sequence
-        return (Notice("columns_by_position", {"x": x.name, "y": y.name}),)
-    if may_be_day_numbers(x):
-        return (Notice("day_numbers", {"column": x.name, "example": x.sample[0].strip()}),)
-    return ()

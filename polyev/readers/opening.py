@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import BinaryIO, cast
 
 import numpy as np
@@ -29,15 +29,22 @@ _REFUSED = {
 
 
 @contextmanager
-def opened(path: str) -> Iterator[BinaryIO]:
-    """The bytes at `path`. Whatever goes wrong with them is reported against that path."""
+def opened(path: str, checksums: dict[str, str] | None = None) -> Iterator[BinaryIO]:
+    """The bytes at `path`, with their SHA-256 added to any `checksums`.
+
+    Whatever goes wrong with them is reported against that path.
+    """
     try:
-        if path == STDIN:
-            with _spooled(sys.stdin.buffer) as copy:
-                yield copy
-        else:
-            with open(path, "rb") as file, file if file.seekable() else _spooled(file) as stream:
-                yield stream
+        with ExitStack() as stack:
+            stream = sys.stdin.buffer if path == STDIN else stack.enter_context(open(path, "rb"))
+            if path == STDIN or not stream.seekable():
+                stream = stack.enter_context(_spooled(stream))
+            if checksums is not None:
+                from hashlib import file_digest
+
+                checksums[path] = file_digest(cast(io.BufferedReader, stream), "sha256").hexdigest()
+                stream.seek(0)
+            yield stream
     except DataError as error:
         error.path = error.path or display_name(path)
         raise

@@ -13,7 +13,7 @@ from polyev.readers.columns.labels import split_rows
 from polyev.readers.columns.missing import without_codes
 from polyev.readers.columns.roles import Roles, grouping_column, unused_columns
 from polyev.readers.columns.totals import check_for_blocks, check_for_total
-from polyev.readers.columns.x_column import read_with_x
+from polyev.readers.columns.x_column import may_be_day_numbers, read_with_x
 from polyev.readers.table import Cells, Request, Table, columns_beside
 
 
@@ -112,9 +112,15 @@ class SeriesReader:
 def _described(source: Source, table: Table, roles: Roles, cells: Cells) -> Source:
     """The source, with what all the series of a table share."""
     columns, unused = table.columns, unused_columns(table.columns, roles)
+    x, y, notices = columns[roles.x], columns[next(iter(roles.ys))], []
+    if roles.by_position and table.from_matlab and x.named:  # few choose a MAT file's sequence
+        notices.append(Notice("columns_by_position", {"x": x.name, "y": y.name}))
+    elif may_be_day_numbers(x):
+        notices.append(Notice("day_numbers", {"column": x.name, "example": x.sample[0].strip()}))
     return replace(
         source,
-        x=columns[roles.x].name,
+        x=x.name,
+        notices=tuple(notices),
         x_sigma=source.x_sigma if roles.x_error is None else columns[roles.x_error].name,
         unit=table.unit,
         sheet=table.sheet,

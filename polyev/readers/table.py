@@ -1,14 +1,16 @@
 """The typed table that every format gives, and what may be asked of it."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
 from polyev.base.arrays import Floats, Integers
 from polyev.base.errors import DataError, listing
+from polyev.data.coefficients import Interpretations
 from polyev.data.lines import LineNumbers
 from polyev.readers.cells import is_clock, is_date, is_missing, resembles_number, why_not_a_number
 
@@ -169,7 +171,7 @@ class Cells:
             raise DataError(cause, self.place(min(faults)))
 
 
-class Table(Protocol):
+class Table(ABC):
     """Typed columns, of which only those asked for are read.
 
     Attributes
@@ -186,15 +188,20 @@ class Table(Protocol):
 
     columns: list[Column]
     unit: str
-    sheet: str | None
-    ordered: bool
-    from_matlab: bool
+    sheet: str | None = None
+    ordered, from_matlab = True, False
 
+    @abstractmethod
     def read(self, request: Request) -> Cells:
         """The columns asked for."""
 
-    def coefficients_beside(self, y: int, used: Collection[int]) -> list[list[Floats]] | None:
+    @abstractmethod
+    def coefficients(self, descending: bool) -> Interpretations:
+        """The ways to read a file that is given for its coefficients alone."""
+
+    def coefficients_beside(self, y: int, used: Collection[int]) -> Interpretations:
         """The ways to read any coefficients that the file holds for one y."""
+        return []
 
 
 def kind_of(sample: Sequence[str]) -> Kind:

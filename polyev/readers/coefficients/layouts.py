@@ -7,9 +7,7 @@ import numpy as np
 from polyev.base.arrays import Floats
 from polyev.base.errors import DataError
 from polyev.base.limits import MAX_DEGREE
-
-# Each way in which a source can be read as one vector per degree.
-Interpretations = list[list[Floats]]
+from polyev.data.coefficients import Interpretations
 
 
 def strip_padding(row: Floats, zeros: bool) -> Floats:

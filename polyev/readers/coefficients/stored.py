@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from polyev.data.coefficients import Interpretations
 from polyev.data.dataset import as_vector
 from polyev.readers.cells import is_number
-from polyev.readers.coefficients.layouts import Interpretations, from_matrix, from_rows
+from polyev.readers.coefficients.layouts import from_matrix, from_rows
 from polyev.readers.coefficients.terms import by_power, names_degree
 from polyev.readers.columns.names import find
 from polyev.readers.table import Column, Kind
@@ -40,17 +41,17 @@ def is_words(value: Any) -> bool:
     return all(isinstance(item, str | bool) and not is_number(str(item)) for item in items)
 
 
-def find_coefficients(among: Sequence[Leaf]) -> Interpretations | None:
-    """The ways to read `b`, else `coefficients`, else `b0`, `b1` and so on; None without any."""
+def find_coefficients(among: Sequence[Leaf]) -> Interpretations:
+    """The ways to read `b`, else `coefficients`, else `b0`, `b1` and so on, if there are any."""
     columns = [Column(leaf.name, Kind.OTHER, scope=leaf.scope) for leaf in among]
     for name in NAMES:
         if (found := find(columns, name)) is not None:
             return _readings(among[found].value, columns[found].path)
     numbered = {leaf.name: leaf.value for leaf in among if _NUMBERED.fullmatch(leaf.name)}
-    return _fields(numbered, "b") if numbered else None
+    return _fields(numbered, "b") if numbered else []
 
 
-def _readings(value: Any, name: str) -> Interpretations | None:
+def _readings(value: Any, name: str) -> Interpretations:
     if isinstance(value, np.ndarray) and value.ndim == 2:
         return from_matrix(as_vector(value.ravel(), name).reshape(value.shape))
     if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
@@ -61,10 +62,10 @@ def _readings(value: Any, name: str) -> Interpretations | None:
         return _readings(value[0], name)
     if isinstance(value, list) and is_nested(value):
         return from_rows([to_vector(item, name) for item in value if length(item)])
-    return [[to_vector(value, name)]] if length(value) else None
+    return [[to_vector(value, name)]] if length(value) else []
 
 
-def _fields(fields: Tree, name: str) -> Interpretations | None:
+def _fields(fields: Tree, name: str) -> Interpretations:
     """Named parts: all the vectors in one of them, a vector in each, or a number in each."""
     values = list(fields.values())
     nested = [value for value in values if isinstance(value, list) and holds_vectors(value)]

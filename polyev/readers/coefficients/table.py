@@ -2,18 +2,19 @@
 
 import math
 import re
+from collections.abc import Iterable
 from itertools import islice
 
 import numpy as np
 
 from polyev.base.arrays import Floats
 from polyev.base.errors import DataError
+from polyev.data.coefficients import Interpretations
 from polyev.readers.cells import parse_cell, resembles_number, why_not_a_number
-from polyev.readers.coefficients.layouts import Interpretations, from_matrix, with_degrees
+from polyev.readers.coefficients.layouts import from_matrix, with_degrees
 from polyev.readers.coefficients.terms import by_power, names_degree, power_of
 from polyev.readers.grid.marks import has_decimal_comma
-from polyev.readers.grid.records import text_amid_numbers
-from polyev.readers.grid.table import Grid
+from polyev.readers.grid.records import Record, text_amid_numbers
 from polyev.readers.text.dialect import split
 
 MOST_LINES = 2000
@@ -24,9 +25,11 @@ COUNTERS = ("", "model", "index", "#", "no", "d", "p", "m", "n", "k")
 Cells = dict[int, list[str]]  # by line number
 
 
-def read_coefficient_table(grid: Grid, descending: bool) -> Interpretations:
+def read_coefficient_table(
+    sheet: Iterable[Record], separator: str, descending: bool
+) -> Interpretations:
     """The ways to read a table as one vector per degree, each running as `descending` says."""
-    records, separator = list(islice(grid.records(), MOST_LINES + 1)), grid.separator
+    records = list(islice(sheet, MOST_LINES + 1))
     if len(records) > MOST_LINES:
         raise DataError("this is far too long for coefficients. Give one row for each degree.")
     header, rows = _header_and_rows({r.line: r.cells for r in records if not r.comment})

@@ -1,43 +1,36 @@
 """The table in a sheet of cells, whether that is a text file or a workbook's."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from polyev.base.arrays import Floats
+from polyev.data.coefficients import Interpretations
 from polyev.readers.cells import is_missing
 from polyev.readers.grid.layout import find_layout
 from polyev.readers.grid.marks import DecimalMarkError, has_decimal_comma
 from polyev.readers.grid.records import Record
 from polyev.readers.grid.rows import RowReader
-from polyev.readers.table import Cells, Request, Wanted
+from polyev.readers.table import Cells, Request, Table, Wanted
 
 
-class Grid(ABC):
+class Grid(Table):
     """A sheet of cells that can be read from its top any number of times."""
 
     separator: str
-    unit: str
-    sheet: str | None = None
 
     @abstractmethod
     def records(self) -> Iterator[Record]:
         """Every record."""
 
+    @abstractmethod
     def feed(self, rows: RowReader) -> None:
         """Give `rows` every record."""
-        rows.add_records(self.records())
 
-
-class GridTable:
-    """The one block of numbers in a grid, with its header."""
-
-    ordered, from_matlab = True, False
-
-    def __init__(self, grid: Grid, wanted: Wanted) -> None:
-        self._grid, self.unit, self.sheet = grid, grid.unit, grid.sheet
-        self.layout = find_layout(grid.records(), grid.separator, grid.unit, wanted)
+    def find_columns(self, wanted: Wanted) -> None:
+        """Find the one block of numbers, with its header."""
+        self.layout = find_layout(self.records(), self.separator, self.unit, wanted)
         self.columns = self.layout.columns
 
     def read(self, request: Request) -> Cells:
@@ -49,33 +42,33 @@ class GridTable:
         try:
             comma = self._decimal_comma(self.layout.rows, request)
             cells = self._read_rows(request, comma)
-            if comma is not None or not any(
-                _has_fractions(cells.numbers[k]) for k in request.numbers
-            ):
+            marked = (_has_fractions(cells.numbers[k]) for k in request.numbers)
+            if comma is not None or not any(marked):
                 return cells
         except DecimalMarkError:
             pass
-        rows = (
-            r.cells for r in self._grid.records() if r.line >= self.layout.start and not r.comment
-        )
+        rows = (r.cells for r in self.records() if r.line >= self.layout.start and not r.comment)
         return self._read_rows(request, self._decimal_comma(rows, request))
 
-    def coefficients_beside(self, y: int, used: Collection[int]) -> None:
-        """None, since a sheet holds one table."""
+    def coefficients(self, descending: bool) -> Interpretations:
+        """The ways to read the sheet as one vector per degree."""
+        from polyev.readers.coefficients.table import read_coefficient_table
+
+        return read_coefficient_table(self.records(), self.separator, descending)
 
     def _decimal_comma(self, rows: Iterable[list[str]], request: Request) -> bool | None:
         width = self.layout.width
         columns = [k for k in request.numbers if k < width]
         cells = ([row[k] for k in columns] for row in rows if len(row) == width)
-        return has_decimal_comma(cells, self._grid.separator)
+        return has_decimal_comma(cells, self.separator)
 
     def _read_rows(self, request: Request, comma: bool | None) -> Cells:
         layout = self.layout
         if request.keep_every_row:
             samples = [record.line for record in layout.skipped if not _could_be_units(record)]
             layout = layout._replace(start=min(samples, default=layout.start))
-        rows = RowReader(layout, self._grid.separator, self.unit, request, comma)
-        self._grid.feed(rows)
+        rows = RowReader(layout, self.separator, self.unit, request, comma)
+        self.feed(rows)
         return rows.finish()
 
 

@@ -82,7 +82,7 @@ def _suits_arrow(rows: RowReader, chunk: str) -> bool:
     if '"' not in chunk:
         return True
     # Arrow closes a quote at the end of its input, and sees none after a space.
-    last_line = chunk[chunk.rfind("\n", 0, -1) + 1 : -1]
+    last_line = chunk.rstrip("\n").rpartition("\n")[2]
     padded = rows.separator != SPACES and ' "' in chunk
     padded = padded and bool(re.search(f'(?m)(^|[{rows.separator}]) +"', chunk))
     return not padded and not "".join(split(last_line, rows.separator)).endswith("\n")

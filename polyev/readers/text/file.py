@@ -38,11 +38,9 @@ class TextGrid(Grid):
 
     def __init__(self, text: TextIO, size: int) -> None:
         self._text, self._size = text, size
-        self._n_lines = 0
+        self._n_lines = self._n_read = 0
         self._records: list[Record] | None = None
-        self._rewind()
         _check_is_text(text.read(4096))
-        self._rewind()
         lines = (line for chunk in self._chunks() for line in filter(None, chunk.split("\n")))
         plain = (
             line
@@ -57,7 +55,6 @@ class TextGrid(Grid):
         """Every record, from the top."""
         if self._records is not None:
             return iter(self._records)
-        self._rewind()
         return chain.from_iterable(map(self._split, self._chunks()))
 
     def feed(self, rows: RowReader) -> None:
@@ -65,55 +62,36 @@ class TextGrid(Grid):
         if self._size <= BULK_BYTES:
             rows.add_records(self.records())
             return
-        self._rewind()
-        done, held_back = 0, ""
-        while chunk := self._read_chunk(CHUNK if done else FIRST_CHUNK):
-            done += len(chunk)
-            if _is_filler(chunk) and '"' not in held_back:
-                rows.add_records(self._split(held_back))
-                self._n_lines += chunk.count("\n")
-                held_back = ""
-            elif rows.n_rows:
-                held_back = self._feed_in_bulk(rows, held_back + chunk)
-            else:
-                rows.add_records(self._split(chunk))
+        for chunk in self._chunks(CHUNK):
+            rows.add_records(self._split(self._feed_in_bulk(rows, chunk) if rows.n_rows else chunk))
             check_row_count(rows.n_rows, "the table")
-            advance("Reading", done / self._size)
-        rows.add_records(self._split(held_back))
+            advance("Reading", self._n_read / self._size)
 
     def _feed_in_bulk(self, rows: RowReader, chunk: str) -> str:
-        """Add a chunk, and return its last lines unread, since they may be totals or a footer."""
+        """Add what Arrow can, and return the rest. The last lines may be totals or a footer."""
         from polyev.readers.text.bulk import add_chunk
 
         cut = len(chunk.rstrip(FILLER))
         for _ in range(TAIL_ROWS):
             cut = max(chunk.rfind("\n", 0, cut), 0)
-        if cut and (n_lines := add_chunk(rows, chunk[: cut + 1], self._n_lines + 1)):
-            self._n_lines += n_lines
-            return chunk[cut + 1 :]
-        rows.add_records(self._split(chunk))
-        return ""
+        n_lines = cut and add_chunk(rows, chunk[: cut + 1], self._n_lines + 1)
+        self._n_lines += n_lines
+        return chunk[cut + 1 :] if n_lines else chunk
 
-    def _rewind(self) -> None:
+    def _chunks(self, size: int = 0) -> Iterator[str]:
+        """The text from the top, in whole lines. Chunks after the first may have a larger size."""
         self._text.seek(0)
-        self._n_lines = 0
-
-    def _chunks(self) -> Iterator[str]:
-        while chunk := self._read_chunk(FIRST_CHUNK):
-            if _is_filler(chunk):
-                self._n_lines += chunk.count("\n")
-            else:
+        self._n_lines = self._n_read = 0
+        while chunk := self._text.read(size if size and self._n_read else FIRST_CHUNK):
+            if not chunk.endswith("\n"):
+                if len(rest := self._text.readline(LONGEST_LINE)) == LONGEST_LINE:
+                    raise DataError("a line has millions of characters. Put each point on its own.")
+                chunk += rest if rest.endswith("\n") else rest + "\n"
+            self._n_read += len(chunk)
+            if not chunk.isspace() and chunk.lstrip(FILLER):
                 yield chunk
-
-    def _read_chunk(self, size: int) -> str:
-        """About this many characters, ending in a newline."""
-        chunk = self._text.read(size)
-        if chunk and not chunk.endswith("\n"):
-            rest = self._text.readline(LONGEST_LINE)
-            if len(rest) == LONGEST_LINE:
-                raise DataError("a line is millions of characters long. Put each point on its own.")
-            chunk += rest if rest.endswith("\n") else rest + "\n"
-        return chunk
+            else:
+                self._n_lines += chunk.count("\n")
 
     def _split(self, chunk: str) -> Iterator[Record]:
         """The records that start in a chunk. A quoted cell may take lines from beyond it."""
@@ -155,10 +133,6 @@ class TextGrid(Grid):
             raise DataError(cause, place)
         self._n_lines += len(taken)
         return cells
-
-
-def _is_filler(chunk: str) -> bool:
-    return not chunk[:100].strip(FILLER) and (chunk.isspace() or not chunk.strip(FILLER))
 
 
 def _starts_as_comment(line: str) -> bool:

@@ -7,9 +7,9 @@ import numpy as np
 
 from polyev.base.errors import DataError, plural
 from polyev.base.limits import MAX_DEGREE
+from polyev.data.coefficients import Interpretations
 from polyev.data.lines import LineNumbers
 from polyev.readers.cells import is_date, is_missing, is_number
-from polyev.readers.coefficients.layouts import Interpretations
 from polyev.readers.coefficients.stored import (
     NAMES,
     find_coefficients,
@@ -23,6 +23,7 @@ from polyev.readers.table import (
     Column,
     Kind,
     Request,
+    Table,
     describe,
     kind_of,
 )
@@ -41,15 +42,13 @@ from polyev.readers.variables.tree import (
 MOST_COLUMNS = 100
 
 
-class VariableTable:
+class VariableTable(Table):
     """The leaves of a tree, as columns.
 
     Unless `ordered` says otherwise, the position of a variable means nothing if the names are
     in alphabetical sequence.
     `from_matlab` says that a short flat `b` is coefficients even if it is as long as x.
     """
-
-    sheet: str | None = None
 
     def __init__(
         self,
@@ -97,7 +96,7 @@ class VariableTable:
         lines = self._line_numbers, np.empty(0, int)
         return Cells(self.columns, self.unit, numbers, texts, faults, n_rows, *lines, tail)
 
-    def coefficients_beside(self, y: int, used: Collection[int]) -> Interpretations | None:
+    def coefficients_beside(self, y: int, used: Collection[int]) -> Interpretations:
         """The coefficients nearest y, and never those of another y."""
         n_rows = length(self._leaves[y].value)
         # A flat b as long as x is one more column, but a short one in a MAT file is coefficients.
@@ -115,10 +114,10 @@ class VariableTable:
         ]
         return find_coefficients([v for v in rest if v.scope in near]) or find_coefficients(rest)
 
-    def coefficients(self) -> Interpretations:
+    def coefficients(self, descending: bool) -> Interpretations:
         """The coefficients, in a file that is given for them alone."""
         found = find_coefficients([leaf for leaf in self._leaves if length(leaf.value)])
-        if found is None:
+        if not found:
             raise DataError(
                 f"there is no b or coefficients among {describe(self.columns)}. Rename it."
             )
