@@ -136,11 +136,11 @@ def period(value: str | float | datetime, date_format: str | None = None) -> tup
 
 
 def _start_and_length(text: str, date_format: str | None) -> tuple[float, float]:
-    if year := re.fullmatch(r"(\d{4})(\.\d+)?", text):
-        start, length = _calendar_period(np.datetime64(year[1], "Y"))
-        return (start + float(year[2]) * length, 0) if year[2] else (start, length)
-    if month := re.fullmatch(r"(\d{4})-?(\d\d)", text):
-        return _calendar_period(np.datetime64(f"{month[1]}-{month[2]}", "M"))
+    if parts := re.fullmatch(r"(\d{4})(?:-?(0[1-9]|1[0-2])|(\.\d+))?", text):
+        first = 12 * (int(parts[1]) - 1970) + int(parts[2] or 1) - 1
+        months = np.array([first, first + (1 if parts[2] else 12)], "datetime64[M]")
+        start, end = months.astype("datetime64[us]").astype(float).tolist()
+        return (start + float(parts[3]) * (end - start), 0) if parts[3] else (start, end - start)
     try:
         moment = from_iso(text)
     except ValueError:
@@ -149,12 +149,6 @@ def _start_and_length(text: str, date_format: str | None) -> tuple[float, float]
         moment = from_format(text, date_format)
     start = to_microseconds(moment)
     return start, DAY if start % DAY == 0 and ":" not in text else 0
-
-
-def _calendar_period(unit: np.datetime64) -> tuple[float, float]:
-    steps = np.arange(2).astype(f"timedelta64[{np.datetime_data(unit.dtype)[0]}]")
-    start, end = (unit + steps).astype("datetime64[us]").astype(float)
-    return float(start), float(end - start)
 
 
 class NamedX(Protocol):

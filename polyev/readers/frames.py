@@ -130,11 +130,11 @@ def _dates(values: Any, name: str) -> Dates | None:
     """The dates or the durations, or None if these are neither."""
     array = _array(values)
     if array.dtype.kind == "m":
-        return Dates(as_vector(array / np.timedelta64(1, "us"), name), {}, durations=True)
+        return Dates(as_vector(array / np.timedelta64(1, "us"), name), durations=True)
     if array.dtype.kind == "M":
         moments = as_vector(array.astype("datetime64[us]").astype(np.float64), name)
         zoned = getattr(getattr(values, "dtype", None), "tz", None) is not None
-        return Dates(np.where(np.isnat(array).ravel(), np.nan, moments), {}, zoned)
+        return Dates(np.where(np.isnat(array).ravel(), np.nan, moments), zoned)
     if array.dtype.kind not in "OU" or _column(name, array).kind is not Kind.DATE:
         return None
     try:
@@ -142,6 +142,7 @@ def _dates(values: Any, name: str) -> Dates | None:
     except DataError:
         cause = f"the dates in {name} can be read in more than one way. Convert them to datetimes."
         raise DataError(cause) from None
-    for row, text in dates.faults.items():
-        raise DataError(f"{name} is {text!r}, which is no date. Correct it.", f"element {row + 1}")
+    for row in np.flatnonzero(np.isinf(dates.microseconds)):
+        cause = f"{name} is {str(array.flat[row])!r}, which is no date. Correct it."
+        raise DataError(cause, f"element {row + 1}")
     return dates

@@ -57,9 +57,7 @@ class Dates(NamedTuple):
     Attributes
     ----------
     microseconds
-        Since 1970, with NaN for a missing date or a fault.
-    faults
-        The text that was no date, by row.
+        Since 1970, with NaN for a missing date and `FAULT` for what is no date.
     utc
         Whether the times state their zone, and have been converted to UTC.
     durations
@@ -67,7 +65,6 @@ class Dates(NamedTuple):
     """
 
     microseconds: Floats
-    faults: dict[int, str]
     utc: bool = False
     date_format: str | None = None
     durations: bool = False
@@ -141,11 +138,11 @@ def parse_iso(cell: str, zoned: bool) -> float | None:
     return to_microseconds(moment) if (moment.tzinfo is not None) == zoned else None
 
 
-def unpack_dates(numbers: Floats, clocks: Sequence[str] | None = None) -> Dates:
+def unpack_dates(numbers: Floats, clocks: Sequence[str]) -> Dates:
     """The dates in numbers such as 202403, 20240315 and 202403151200."""
     present = ~np.isnan(numbers)
     if not present.any():
-        return Dates(numbers, {})
+        return Dates(numbers)
     n_digits = len(cell_text(float(np.median(numbers[present]).round())))
     scaled = np.where(present, numbers, 0) * 10.0 ** (14 - n_digits)
     valid = (scaled >= 1e13) & (scaled < 1e14) & (np.floor(numbers) == numbers)
@@ -158,21 +155,17 @@ def unpack_dates(numbers: Floats, clocks: Sequence[str] | None = None) -> Dates:
     valid &= (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
     valid &= (hour < 24) & (minute < 60) & (second < 60)
     moments = days.astype(float) * DAY + ((hour * 60 + minute) * 60 + second) * SECOND
-    utc = clocks is not None and _add_clocks(moments, clocks)
-    valid &= np.isfinite(moments)
-    bad = np.flatnonzero(present & ~valid).tolist()
-    faults = {row: cell_text(float(numbers[row])) for row in bad}
-    return Dates(np.where(valid, moments, np.nan), faults, utc)
+    return _at_times(np.where(present, np.where(valid, moments, FAULT), np.nan), clocks, None)
 
 
 def parse_dates(
-    cells: Sequence[str], name: str, date_format: str | None, times: Sequence[str] | None = None
+    cells: Sequence[str], name: str, date_format: str | None, times: Sequence[str] = ()
 ) -> Dates:
     """The dates in a column of text, with their `times` of day if another column holds those.
 
     A given format may leave out the time of day.
     """
-    if times is not None:
+    if times:
         cells = [d if is_missing(d) else f"{d} {t}" for d, t in zip(cells, times, strict=True)]
     first = next((cell.strip() for cell in cells if not is_missing(cell)), "")
     _check_format(date_format or "")
@@ -181,7 +174,7 @@ def parse_dates(
     if date_format is not None and re.search("%[HIMXcT]", date_format):
         moments = _convert(cells, lambda cell: parse_as(cell, date_format))
         _check_century(moments, name, date_format)
-        return _with_faults(moments, cells, "%z" in date_format, date_format)
+        return Dates(moments, "%z" in date_format, date_format)
     if first.find(":") in (1, 2):
         raise DataError(
             f"{name} holds times with no date. If they are durations, or all fall on one day, give "
@@ -206,8 +199,7 @@ def parse_dates(
         written = date_format
         moments = _convert(days, lambda day: parse_as(day.rstrip(" ,T"), date_format))
     _check_century(moments, name, written or "")
-    utc = _add_clocks(moments, clocks)
-    return _with_faults(moments, cells, utc, written)
+    return _at_times(moments, clocks, written)
 
 
 def _check_format(date_format: str) -> None:
@@ -240,13 +232,7 @@ def _durations(cells: Sequence[str], name: str, date_format: str | None) -> Date
         fraction = float((match[4] or "0").replace(",", "."))
         return int(match[1] or 0) * DAY + (seconds + fraction) * SECOND
 
-    return _with_faults(_convert(cells, length), cells, False, None)._replace(durations=True)
-
-
-def _with_faults(moments: Floats, cells: Sequence[str], utc: bool, form: str | None) -> Dates:
-    bad = np.flatnonzero(np.isinf(moments))
-    moments[bad] = np.nan
-    return Dates(moments, {row: cells[row] for row in bad.tolist()}, utc, form)
+    return Dates(_convert(cells, length), durations=True)
 
 
 def _convert(cells: Sequence[str], parse: Callable[[str], float]) -> Floats:
@@ -323,13 +309,14 @@ def _check_century(moments: Floats, name: str, date_format: str) -> None:
         )
 
 
-def _add_clocks(days: Floats, clocks: Sequence[str]) -> bool:
-    """Add the times of day in place, and say whether they state their zone."""
+def _at_times(days: Floats, clocks: Sequence[str], date_format: str | None) -> Dates:
+    """The days at their times of day, if there are any."""
     zones: set[bool] = set()
-    days += _convert(clocks, lambda clock: _parse_clock(clock, zones))
+    if clocks:
+        days += _convert(clocks, lambda clock: _parse_clock(clock, zones))
     if len(zones) > 1:
         raise DataError("only some of the times state their zone. Write them all one way.")
-    return True in zones
+    return Dates(days, True in zones, date_format)
 
 
 def _parse_clock(clock: str, zones: set[bool]) -> float:

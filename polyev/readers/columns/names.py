@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from polyev.base.errors import DataError, listing
 from polyev.data.names import UNIT, words
@@ -39,24 +38,6 @@ _MULTIPLE = re.compile(
 _GLUED = (r"(?:d|δ|sig|sigma|err)([xy])", r"([xy])(?:sd|sig|unc)", r"(\w+)(?:err|error|sigma)")
 
 
-class ErrorName(NamedTuple):
-    """A name that says "error".
-
-    Attributes
-    ----------
-    owner
-        The index of the column that it names, if it names one.
-    axis
-        Otherwise the axis to which it belongs: ``x`` or ``y``.
-    scaled
-        Whether it seems to be relative or a multiple, and so no standard deviation.
-    """
-
-    owner: int | None
-    axis: str = "y"
-    scaled: bool = False
-
-
 @lru_cache(1024)
 def bare(name: str) -> str:
     """A name in lower case and without its unit: ``X (mm)`` and ``x / mm`` are both ``x``."""
@@ -81,11 +62,11 @@ def are_x_and_y(one: str, other: str) -> bool:
     return one != other and other in (re.sub("^x", "y", one), re.sub("x$", "y", one))
 
 
-def error_name(index: int, columns: Sequence[Column]) -> ErrorName | None:
-    """What the name of one column says about whose error bars it holds, if it says "error"."""
+def error_owner(index: int, columns: Sequence[Column]) -> int | str | None:
+    """If a column's name says "error", the column that it names, or else its axis: x or y."""
     name = columns[index].name
     if name in _WHOLE_ERROR_NAMES:
-        return ErrorName(None)
+        return "y"
     parts = _split_error_name(name)
     strong = not _ERROR_WORDS.isdisjoint(parts)
     weak = len(columns) > 2 and not _WEAK_ERROR_WORDS.isdisjoint(parts)
@@ -97,16 +78,18 @@ def error_name(index: int, columns: Sequence[Column]) -> ErrorName | None:
     markers = _ERROR_WORDS | _FILLER_WORDS if strong else _WEAK_ERROR_WORDS
     subject = [word for word in parts if word not in markers]
     owner = _named_column(subject, index, columns, exactly=not strong)
-    if owner is not None:
-        owner_name = columns[owner].name
-        percentage = "%" in name and "%" not in owner_name
-        multiple = _MULTIPLE.search(name) and not _MULTIPLE.search(owner_name)
-        # The 2 of sigma2 may be that of y2.
-        return ErrorName(owner, scaled=percentage or bool(multiple and subject != ["2"]))
-    if not strong:
-        return None
-    scaled = "%" in name or bool(_MULTIPLE.search(name)) or not _SCALED_WORDS.isdisjoint(parts)
-    return ErrorName(None, "x" if subject == ["x"] else "y", scaled)
+    if owner is not None or not strong:
+        return owner
+    return "x" if subject == ["x"] else "y"
+
+
+def is_scaled(error: str, owner: str) -> bool:
+    """Whether error bars seem to be relative or a multiple, as their column is not."""
+    if "%" in error:
+        return "%" not in owner
+    numbered = words(error)[1:] == ("2",) and "^" not in error and "2" in words(owner)  # of y2
+    multiple = _MULTIPLE.search(error) and not (numbered or _MULTIPLE.search(owner))
+    return bool(multiple or _SCALED_WORDS & set(words(error)) - set(words(owner)))
 
 
 @lru_cache(1024)
@@ -144,8 +127,13 @@ def _named_column(
     return found[0] if subject and len(found) == 1 else None
 
 
-def find(columns: Sequence[Column], name: str, scopes: Sequence[str] | None = None) -> int | None:
-    """The column of this name, by the closest kind of match. Two that tie are refused."""
+def find(columns: Sequence[Column], name: str, near: int | None = None) -> int | None:
+    """The column of this name, by the closest kind of match. Two that tie are refused.
+
+    If the column `near` is in a struct, those of other structs are passed over.
+    """
+    scope = "" if near is None else columns[near].scope
+    among = [(k, c) for k, c in enumerate(columns) if not scope or c.scope in (scope, "")]
     folded = name.strip().casefold()
     tests: list[Callable[[Column], bool]] = [
         lambda column: column.path == name,
@@ -156,12 +144,12 @@ def find(columns: Sequence[Column], name: str, scopes: Sequence[str] | None = No
         lambda column: column.name.casefold() == folded.lstrip("#% "),
     ]
     for test in tests:
-        found = [i for i, c in enumerate(columns) if test(c) and (not scopes or c.scope in scopes)]
+        found = [k for k, column in among if test(column)]
         if len(found) > 1:
             both = listing([f"{columns[i].path} (number {i + 1})" for i in found])
             raise DataError(
-                f"{name} could be {both}. Choose by full name or by number, with --x, --y or "
-                "--y-error, or rename one."
+                f"{name} could be {both}. Rename one, or give its full name or its number to an "
+                "option such as --x or --y."
             )
         if found:
             return found[0]

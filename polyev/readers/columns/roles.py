@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from polyev.base.errors import DataError, listing
 from polyev.data.names import words
 from polyev.readers.cells import is_missing
 from polyev.readers.columns import names
-from polyev.readers.columns.names import ErrorName, bare, find, find_option, starts_with
+from polyev.readers.columns.names import bare, find, find_option, starts_with
 from polyev.readers.table import Column, Kind, Wanted, describe
 
 NONE = "none"
@@ -54,23 +55,28 @@ def assign_roles(columns: Sequence[Column], wanted: Wanted, ordered: bool = True
     errors = _error_columns(columns)
     by = list(dict.fromkeys(find_option(columns, name, "--by") for name in wanted.by))
     where = [find_option(columns, name, "--where") for name in wanted.where]
-    y_error = _error_option(columns, wanted.y_error, "--y-error")
-    x_error = _error_option(columns, wanted.x_error, "--x-error")
-    axes = _Axes(
-        columns, wanted, ordered, never={*by, *errors}, last_resort={y_error, x_error, *where}
+    y_error, x_error = (
+        None if name is None or name.casefold() == NONE else find_option(columns, name, option)
+        for name, option in ((wanted.y_error, "--y-error"), (wanted.x_error, "--x-error"))
     )
-    x, ys = axes.choose()
+    x, ys = _named_axes(columns, wanted)
+    by_position = False
+    if x is None or not ys:
+        free = _free_columns(columns, x, ys, never=by, last_resort=[y_error, x_error, *where])
+        axes = _Axes(columns, free, x, ys, ordered)
+        x = axes.choose_x() if x is None else x
+        ys, by_position = ys or [axes.choose_y(x)], axes.by_position
     if x in ys or len(set(ys)) < len(ys):
         raise DataError("--x and each --y must be different columns. Change one.")
 
-    free = {k: name for k, name in errors.items() if k not in (x, *ys, *by, y_error, x_error)}
+    errors = {k: owner for k, owner in errors.items() if k not in (x, *ys, *by, y_error, x_error)}
     if wanted.x_error is None:
-        x_error = _error_bars(columns, free, x, "x", several=False)
+        x_error = _error_bars(columns, errors, x, "x", several=False)
     bars: dict[int, int | None] = dict.fromkeys(ys, y_error)
     if wanted.y_error is None:
-        bars = {y: _error_bars(columns, free, y, "y", several=len(ys) > 1) for y in ys}
+        bars = {y: _error_bars(columns, errors, y, "y", several=len(ys) > 1) for y in ys}
     clock = clock_beside(columns, x)
-    return Roles(x, bars, x_error, None if clock in ys else clock, by, where, axes.by_position)
+    return Roles(x, bars, x_error, None if clock in ys else clock, by, where, by_position)
 
 
 def clock_beside(columns: Sequence[Column], index: int) -> int | None:
@@ -139,74 +145,59 @@ def _as_argument(columns: Sequence[Column], index: int) -> str:
     return shlex.quote(column.path) if column.named and unique else str(index + 1)
 
 
-class _Axes:
-    """Chooses x and y.
+def _named_axes(columns: Sequence[Column], wanted: Wanted) -> tuple[int | None, list[int]]:
+    """The x and the ys that options choose, or else that are called x and y."""
+    x = None if wanted.x is None else find_option(columns, wanted.x, "--x")
+    ys = [find_option(columns, name, "--y") for name in wanted.ys]
+    if x is None and (called_x := find(columns, "x", ys[0] if ys else None)) not in ys:
+        x = called_x
+    if not ys and (called_y := find(columns, "y", x)) is not None and called_y != x:
+        ys = [called_y]
+    if x is not None and not ys and wanted.x is None:
+        # In a table of time and x, x is what was measured.
+        times = [k for k in range(x) if bare(columns[k].name) in ("t", "time")]
+        others = [k for k in candidates(columns) if k != x]
+        if not times and all(columns[k].kind in TIMES for k in others):
+            times = others
+        x = times[0] if times else x
+    return x, ys
 
-    Columns in `never` take neither role unless an option says so. Those in `last_resort` have
-    another role already, and are x or y only if too few other columns remain.
+
+def _free_columns(
+    columns: Sequence[Column],
+    x: int | None,
+    ys: list[int],
+    never: list[int],
+    last_resort: list[int | None],
+) -> list[int]:
+    """The columns that could be whichever of x and y is lacking.
+
+    Some are left out if enough others remain: those that have another role, then an index, and
+    then a column that gives only the day on which everything was measured.
     """
+    free = [k for k in candidates(columns) if k not in (x, *ys, *never)]
+    free = [k for k in free if x is None or columns[k].kind is Kind.NUMBER]
+    days = [k for k in free if columns[k].kind is Kind.DATE and not clock_beside(columns, k)]
+    one_day = [k for k in days if len(set(columns[k].sample)) == 1]
+    for spare in (last_resort, [k for k in free if is_index(columns, k)], one_day):
+        if len(rest := [k for k in free if k not in spare]) >= (x is None) + (not ys):
+            free = rest
+    return free
 
-    def __init__(
-        self,
-        columns: Sequence[Column],
-        wanted: Wanted,
-        ordered: bool,
-        never: set[int | None],
-        last_resort: set[int | None],
-    ) -> None:
-        self.columns = columns
-        self.ordered, self.by_position = ordered, False
-        self.x = None if wanted.x is None else find_option(columns, wanted.x, "--x")
-        self.ys = [find_option(columns, name, "--y") for name in wanted.ys]
-        self._take_names()
-        self.free: list[int] = []
-        if self.x is not None and self.ys:
-            return
-        self.free = [k for k in candidates(columns) if k not in (self.x, *self.ys, *never)]
-        if self.x is not None:
-            self.free = [k for k in self.free if columns[k].kind is Kind.NUMBER]
-        needed = [self.x is None, not self.ys].count(True)
-        for spare in (last_resort, self._indices(), self._constant_dates()):
-            rest = [k for k in self.free if k not in spare]
-            if len(rest) >= needed:
-                self.free = rest
 
-    def _take_names(self) -> None:
-        columns, x_given = self.columns, self.x is not None
-        if not x_given:
-            x = find(columns, "x", self._scopes_near(self.ys[0] if self.ys else None))
-            self.x = None if x in self.ys else x
-        if not self.ys:
-            y = find(columns, "y", self._scopes_near(self.x))
-            self.ys = [] if y is None or y == self.x else [y]
-        if self.x is not None and not self.ys and not x_given:
-            # In a table of time and x, x is what was measured.
-            times = [k for k in range(self.x) if bare(columns[k].name) in ("t", "time")]
-            others = [k for k in candidates(columns) if k != self.x]
-            if not times and all(columns[k].kind in TIMES for k in others):
-                times = others
-            self.x = times[0] if times else self.x
+@dataclass
+class _Axes:
+    """Chooses whichever of x and y is lacking, among the `free` columns."""
 
-    def _scopes_near(self, other: int | None) -> list[str] | None:
-        scope = "" if other is None else self.columns[other].scope
-        return [scope, ""] if scope else None
+    columns: Sequence[Column]
+    free: list[int]
+    x: int | None
+    ys: list[int]
+    ordered: bool
+    by_position: bool = False
 
-    def _indices(self) -> set[int]:
-        return {k for k in self.free if is_index(self.columns, k)}
-
-    def _constant_dates(self) -> set[int]:
-        """Columns that give only the day on which everything was measured."""
-        columns = self.columns
-        dates = [k for k in self.free if columns[k].kind is Kind.DATE]
-        return {
-            k for k in dates if len(set(columns[k].sample)) == 1 and not clock_beside(columns, k)
-        }
-
-    def choose(self) -> tuple[int, list[int]]:
-        """The index of x, and those of y."""
-        x = self._choose_x() if self.x is None else self.x
-        if self.ys:
-            return x, self.ys
+    def choose_y(self, x: int) -> int:
+        """The one other column of numbers."""
         rest = [k for k in self.free if k != x and self.columns[k].kind is Kind.NUMBER]
         # Once a name has settled x, an index with gaps is that of a table that lost some rows.
         rest = [k for k in rest if self.columns[k].name != "index"] or rest
@@ -221,9 +212,10 @@ class _Axes:
                     f"{column.path} is empty, and it may be the column that was meant as y. "
                     f"Fill it in, or give --y {self._typed(rest[0])} to fit that column instead."
                 )
-        return x, rest
+        return rest[0]
 
-    def _choose_x(self) -> int:
+    def choose_x(self) -> int:
+        """The one column that is likely to be x, or else the first of two."""
         likely = self._likely_x()
         if len(likely) == 1:
             self._check_whole_date(likely[0])
@@ -252,7 +244,7 @@ class _Axes:
     def _likely_x(self) -> list[int]:
         """The columns of dates, or else those whose names say that they are x."""
         dates = [k for k in self.free if self.columns[k].kind in TIMES]
-        return dates or self._named_like_x() or sorted(self._indices())
+        return dates or self._named_like_x() or [k for k in self.free if is_index(self.columns, k)]
 
     def _named_like_x(self) -> list[int]:
         if len(self.free) == 2 and not self.ys:
@@ -311,8 +303,8 @@ def _counts_up(cells: Sequence[str]) -> bool:
     return all(cell == str(k) for k, cell in enumerate(digits, int(digits[0])))
 
 
-def _error_columns(columns: Sequence[Column]) -> dict[int, ErrorName]:
-    """The columns whose names say "error", less those that hold words or nothing at all."""
+def _error_columns(columns: Sequence[Column]) -> dict[int, int | str]:
+    """The owner of each column whose name says "error", unless it holds words or nothing."""
     found = {}
     for k, column in enumerate(columns):
         nothing = column.kind is Kind.EMPTY and not column.has_rows
@@ -324,26 +316,19 @@ def _error_columns(columns: Sequence[Column]) -> dict[int, ErrorName]:
         # A web service's "error": 0 says that all went well.
         if bare(column.name) in ("error", "errors") and list(column.sample) == ["0"]:
             continue
-        if name := names.error_name(k, columns):
-            found[k] = name
+        if (owner := names.error_owner(k, columns)) is not None:
+            found[k] = owner
     return found
 
 
-def _error_option(columns: Sequence[Column], name: str | None, option: str) -> int | None:
-    if name is None or name.casefold() == NONE:
-        return None
-    return find_option(columns, name, option)
-
-
 def _error_bars(
-    columns: Sequence[Column], errors: Mapping[int, ErrorName], of: int, axis: str, several: bool
+    columns: Sequence[Column], errors: Mapping[int, int | str], of: int, axis: str, several: bool
 ) -> int | None:
     """The error bars that name a column, or else the nearest that belong to its axis."""
     option = f"--{axis}-error"
-    found = [k for k, name in errors.items() if name.owner == of]
-    general = [k for k, name in errors.items() if name.owner is None and name.axis == axis]
+    found = [k for k, owner in errors.items() if owner == of]
     for scope in (columns[of].scope, ""):
-        found = found or [k for k in general if columns[k].scope == scope]
+        found = found or [k for k in errors if errors[k] == axis and columns[k].scope == scope]
     if not found:
         return None
     shown = listing([columns[k].path for k in found])
@@ -352,13 +337,13 @@ def _error_bars(
             f"{shown} could each be the error bars of {columns[of].path}. "
             f"Choose with {option}, or give {option} none."
         )
-    name, either = errors[found[0]], f"{option} {_as_argument(columns, found[0])}"
-    if several and name.owner is None:
+    either = f"{option} {_as_argument(columns, found[0])}"
+    if several and errors[found[0]] == axis:
         raise DataError(
             f"cannot tell which y has {shown} as its error bars. Name it after its column, as in "
             f"{columns[of].name}_sd, or give {either} for all of them, or {option} none."
         )
-    if name.scaled and not ("%" in columns[of].name and "%" in shown):
+    if names.is_scaled(columns[found[0]].name, columns[of].name):
         raise DataError(
             f"{shown} does not seem to be a standard deviation in the units of "
             f"{columns[of].path}. Convert it to one, or give {option} none, or {either} if it is."

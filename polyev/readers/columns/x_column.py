@@ -9,7 +9,7 @@ import numpy as np
 from polyev.base.arrays import Floats
 from polyev.data.dataset import check_integers_survive
 from polyev.data.names import words
-from polyev.readers.cells import DOTTED_TIME, is_missing, is_number
+from polyev.readers.cells import DOTTED_TIME, cell_text, is_missing, is_number
 from polyev.readers.columns import dates
 from polyev.readers.columns.dates import Dates
 from polyev.readers.columns.missing import blank_stated_values
@@ -80,22 +80,25 @@ def read_with_x(
     cells = table.read(request)
     cells.dates = request.dates
     blank_stated_values(cells, missing)
-    clocks = None if clock is None else cells.texts[clock]
+    clocks = () if clock is None else cells.texts[clock]
     if x not in cells.numbers:
         texts, stated = cells.texts[x], {value.strip().casefold() for value in missing}
         texts = ["" if t.strip().casefold() in stated else t for t in texts] if stated else texts
         found = dates.parse_dates(texts, column.name, form, clocks)
     elif request.iso:
-        found = Dates(cells.numbers[x], {}, dates.has_zone(column.sample))
+        found = Dates(cells.numbers[x], dates.has_zone(column.sample))
     elif epoch:
-        found = Dates(cells.numbers[x] * 1000, {})
+        found = Dates(cells.numbers[x] * 1000)
     elif packed:
         found = dates.unpack_dates(cells.numbers[x], clocks)
     else:
         _check_long_integers(table, x, cells.numbers[x])
         return cells, None
-    cells.numbers[x], cells.faults[x] = found.microseconds, found.faults | cells.faults.get(x, {})
-    cells.dates = None if found.durations else x
+    faults, written = cells.faults.setdefault(x, {}), cells.numbers.get(x, cells.texts.get(x, []))
+    for row in np.flatnonzero(np.isinf(found.microseconds)).tolist():
+        faults[row] = f"{cell_text(written[row])} {clocks[row] if clocks else ''}"
+        found.microseconds[row] = np.nan
+    cells.numbers[x], cells.dates = found.microseconds, None if found.durations else x
     return cells, found
 
 

@@ -10,11 +10,12 @@ import python_calamine as calamine
 
 from polyev.base.errors import DataError, listing
 from polyev.readers.cells import UNCALCULATED, cell_text, is_number
+from polyev.readers.columns.names import find_option
 from polyev.readers.grid.layout import NoTableError, find_layout
 from polyev.readers.grid.records import Record, is_blank, is_comment
 from polyev.readers.grid.rows import RowReader
 from polyev.readers.grid.table import Grid
-from polyev.readers.table import Wanted
+from polyev.readers.table import Column, Kind, Wanted
 from polyev.readers.workbook.inspector import SheetInspector, Span, check_cell_count
 
 
@@ -73,7 +74,8 @@ def open_sheet(stream: BinaryIO, sheet: str | None) -> SheetGrid:
         workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [s for s in workbook.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
         if sheet is not None:
-            names = [_find_sheet([s.name for s in sheets], sheet)]
+            named = [Column(s.name, Kind.OTHER) for s in sheets]
+            names = [named[find_option(named, sheet, "--sheet")].name]
         else:
             names = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
         grids = [_read_sheet(workbook, name, inspector) for name in names]
@@ -109,18 +111,6 @@ def _reading() -> Iterator[None]:
             "this is a damaged workbook, or an archive or document of another kind. "
             "Save it again as xlsx or CSV, or unpack it."
         ) from None
-
-
-def _find_sheet(names: list[str], sheet: str) -> str:
-    alike = [name for name in names if name.strip().casefold() == sheet.strip().casefold()]
-    if alike:
-        return sheet if sheet in alike else alike[0]
-    if sheet.isdecimal() and 1 <= int(sheet[:9]) <= len(names):
-        return names[int(sheet) - 1]
-    raise DataError(
-        f"--sheet {sheet} matches none of {listing(names, 30)}. "
-        "Give one of those names, or a number from 1."
-    )
 
 
 def _read_sheet(workbook: Any, name: str, inspector: SheetInspector) -> SheetGrid:
