@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -48,6 +48,8 @@ class Column(NamedTuple):
         Its length, if it is a variable. The columns of a sheet all have the same.
     milliseconds
         Whether its numbers are dates as JSON holds them, in milliseconds since 1970.
+    value
+        What it holds, if it is a variable.
     """
 
     name: str
@@ -59,6 +61,7 @@ class Column(NamedTuple):
     has_rows: bool = True
     n_items: int | None = None
     milliseconds: bool = False
+    value: Any = None
 
     @property
     def path(self) -> str:

@@ -16,13 +16,6 @@ def strip_padding(row: Floats, zeros: bool) -> Floats:
     return row[: filled[-1] + 1 if len(filled) else 1]
 
 
-def from_rows(rows: Sequence[Floats]) -> Interpretations:
-    """Vectors of several lengths stand as they are. Vectors of one length are a padded matrix."""
-    if len({len(row) for row in rows}) != 1:
-        return [[strip_padding(row, zeros=False) for row in rows]]
-    return from_matrix(np.array(rows))
-
-
 def from_matrix(matrix: Floats) -> Interpretations:
     """One vector, or one degree per row or per column, padded at either end with zeros or NaN."""
     if min(matrix.shape) <= 1:

@@ -6,31 +6,32 @@ from typing import Any
 
 import numpy as np
 
+from polyev.base.arrays import Floats
+from polyev.base.errors import DataError
 from polyev.data.coefficients import Interpretations
 from polyev.data.dataset import as_vector
-from polyev.readers.cells import is_number
-from polyev.readers.coefficients.layouts import from_matrix, from_rows
+from polyev.readers.cells import is_number, why_not_a_number
+from polyev.readers.coefficients.layouts import from_matrix, strip_padding
 from polyev.readers.coefficients.terms import by_power, names_degree
 from polyev.readers.columns.names import find
-from polyev.readers.table import Column, Kind
+from polyev.readers.table import Column
 from polyev.readers.variables.tree import (
-    Leaf,
     Tree,
     Unreadable,
     by_field,
     holds_vectors,
     is_nested,
     length,
-    to_vector,
+    to_numbers,
 )
 
 NAMES = ("b", "coefficients")
 _NUMBERED = re.compile(r"(?i)b_?\d+")
 
 
-def names_coefficients(name: str) -> bool:
+def is_named(variable: Column) -> bool:
     """Whether a variable is called as coefficients are."""
-    return name.casefold() in NAMES or bool(_NUMBERED.fullmatch(name))
+    return variable.name.casefold() in NAMES or bool(_NUMBERED.fullmatch(variable.name))
 
 
 def is_words(value: Any) -> bool:
@@ -41,13 +42,13 @@ def is_words(value: Any) -> bool:
     return all(isinstance(item, str | bool) and not is_number(str(item)) for item in items)
 
 
-def find_coefficients(among: Sequence[Leaf]) -> Interpretations:
+def among(variables: Sequence[Column]) -> Interpretations:
     """The ways to read `b`, else `coefficients`, else `b0`, `b1` and so on, if there are any."""
-    columns = [Column(leaf.name, Kind.OTHER, scope=leaf.scope) for leaf in among]
+    filled = [variable for variable in variables if length(variable.value)]
     for name in NAMES:
-        if (found := find(columns, name)) is not None:
-            return _readings(among[found].value, columns[found].path)
-    numbered = {leaf.name: leaf.value for leaf in among if _NUMBERED.fullmatch(leaf.name)}
+        if (found := find(filled, name)) is not None:
+            return _readings(filled[found].value, filled[found].path)
+    numbered = {variable.name: variable.value for variable in filled if is_named(variable)}
     return _fields(numbered, "b") if numbered else []
 
 
@@ -61,8 +62,11 @@ def _readings(value: Any, name: str) -> Interpretations:
     if isinstance(value, list) and len(value) == 1 and is_nested(value):
         return _readings(value[0], name)
     if isinstance(value, list) and is_nested(value):
-        return from_rows([to_vector(item, name) for item in value if length(item)])
-    return [[to_vector(value, name)]] if length(value) else []
+        rows = [_vector(item, name) for item in value if length(item)]
+        if len(set(map(len, rows))) == 1:  # vectors of one length are a padded matrix
+            return from_matrix(np.array(rows))
+        return [[strip_padding(row, zeros=False) for row in rows]]
+    return [[_vector(value, name)]] if length(value) else []
 
 
 def _fields(fields: Tree, name: str) -> Interpretations:
@@ -71,7 +75,15 @@ def _fields(fields: Tree, name: str) -> Interpretations:
     nested = [value for value in values if isinstance(value, list) and holds_vectors(value)]
     if len(nested) == 1:
         return _readings(nested[0], name)
-    vectors = [to_vector(value, name) for value in values]
+    vectors = [_vector(value, name) for value in values]
     if vectors and all(len(vector) == 1 for vector in vectors):
         return [[np.hstack(vectors)[by_power(list(fields))]]]
     return [vectors]
+
+
+def _vector(value: Any, name: str) -> Floats:
+    """The numbers in a value, with NaN for missing ones. Other text is refused."""
+    numbers, faults = to_numbers(value, name)
+    for row, text in faults.items():
+        raise DataError(why_not_a_number(text, name), f"element {row + 1}")
+    return numbers

@@ -13,13 +13,14 @@ from polyev.data.lines import LineNumbers
 from polyev.data.names import words
 from polyev.readers.cells import is_date, is_number
 from polyev.readers.table import Column
-from polyev.readers.variables.table import VariableTable
+from polyev.readers.variables.table import VariableTable, check_even
 from polyev.readers.variables.tree import Tree, by_field, item_text, too_deep
 
 # An index that starts below this may only number the rows. Years and timestamps are data.
 FIRST_YEAR = 1000
 # The last words of names such as time and created_at.
 TIME_NAMES = {"date", "datetime", "timestamp", "time", "index", "at", "ts"}
+_GAP = re.compile(r"\s*+(?=\S)")
 
 
 def read_json(text: str, bare_name: str = "") -> VariableTable:
@@ -41,30 +42,32 @@ def _counts_milliseconds(column: Column) -> bool:
 
 
 def _table(text: str, bare_name: str) -> VariableTable:
-    value, lines = _decode(text)
+    documents, lines = _decode(text)
+    value = documents[0] if len(documents) == 1 else documents
     if isinstance(value, dict):
         return _pandas_table(value) or VariableTable(value)
     of_records = value and isinstance(value[0], dict)
-    unit = "line" if lines else "record" if of_records else "element"
-    lines = lines or LineNumbers()
-    if of_records:
-        for row, record in enumerate(value):
-            if not isinstance(record, dict):
-                cause = "this should be an object like the first. Correct or remove it."
-                raise DataError(cause, f"{unit} {lines.at(row)}")
-    return VariableTable({bare_name: value}, unit, lines)
+    unit = "line" if len(documents) > 1 else "record" if of_records else "element"
+    places = LineNumbers.from_lines(np.array(lines)) if unit == "line" else LineNumbers()
+    for row, record in enumerate(value) if of_records else ():
+        if not isinstance(record, dict):
+            cause = "this should be an object like the first. Correct or remove it."
+            raise DataError(cause, f"{unit} {places.at(row)}")
+    return VariableTable({bare_name: value}, unit, places)
 
 
-def _decode(text: str) -> tuple[Any, LineNumbers | None]:
-    """The document, or the documents of JSON Lines and the line of each."""
+def _decode(text: str) -> tuple[list[Any], list[int]]:
+    """The documents, of which JSON Lines has many, and the line on which each starts."""
     decoder = json.JSONDecoder(object_pairs_hook=_unique)
+    documents, lines, line, start, end = [], [], 1, 0, 0
     try:
-        start = len(text) - len(text.lstrip())
-        value, end = decoder.raw_decode(text, start)
-        if text[end:].strip():
-            if "\n" in text[start:end]:
-                raise json.JSONDecodeError("More follows the first document", text, end)
-            return _read_lines(text, decoder)
+        while gap := _GAP.match(text, end):
+            if end and "\n" not in gap[0]:
+                raise json.JSONDecodeError("More follows the document", text, end)
+            line, start = line + text.count("\n", start, gap.end()), gap.end()
+            document, end = decoder.raw_decode(text, start)
+            documents.append(document)
+            lines.append(line)
     except json.JSONDecodeError as error:
         raise DataError(
             f"this is not valid JSON: {error.msg[0].lower()}{error.msg[1:]}. Correct it; JSON "
@@ -77,7 +80,7 @@ def _decode(text: str) -> tuple[Any, LineNumbers | None]:
         raise
     except ValueError:
         raise DataError("a number has thousands of digits. Correct it.") from None
-    return value, None
+    return documents, lines
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> Tree:
@@ -89,65 +92,29 @@ def _unique(pairs: list[tuple[str, Any]]) -> Tree:
     return tree
 
 
-def _read_lines(text: str, decoder: json.JSONDecoder) -> tuple[list[Any], LineNumbers]:
-    records, lines, number, position = [], [], 1, 0
-    for match in re.finditer(r"\S.*", text):
-        number += text.count("\n", position, match.start())
-        position = match.start()
-        try:
-            records.append(decoder.decode(match[0]))
-        except json.JSONDecodeError as error:
-            error.lineno = number
-            raise
-        lines.append(number)
-    return records, LineNumbers.from_lines(np.array(lines))
-
-
 def _pandas_table(document: Tree) -> VariableTable | None:
     """The table in one of pandas' layouts: split, columns or index, or a Series."""
-    names, rows = document.get("columns"), document.get("data")
+    names, rows, index = map(document.get, ("columns", "data", "index"))
     if isinstance(names, list) and isinstance(rows, list) and set(map(type, rows)) == {list}:
-        return _split_table(list(map(str, names)), rows, document.get("index"))
-    return _keyed_table(document)
-
-
-def _keyed_table(document: Tree) -> VariableTable | None:
-    """The table in a document that has a key for each row, at the top or inside each column."""
+        check_even(rows, len(names), "record", LineNumbers())
+        columns = _unique([(str(name), [row[k] for row in rows]) for k, name in enumerate(names)])
+        keys = list(map(item_text, index)) if isinstance(index, list) else []
+        return _indexed(keys, columns, "record", ordered=True)
+    # The other layouts have a key for each row, at the top or inside each column.
     parts = list(document.values())
-    if len(parts) > 2 and _are_row_keys(document) and _are_single(parts):  # a Series
+    if len(parts) > 2 and _are_row_keys(document) and _are_single(parts):
         return VariableTable({"index": list(document), "value": parts}, ordered=True)
     if not parts or not all(isinstance(part, dict) and part for part in parts):
         return None
-    if _are_row_keys(document) or _is_labelled(parts, len(parts), len(parts[0])):
+    keys, alike = list(parts[0]), all(part.keys() == parts[0].keys() for part in parts)
+    # Where the keys are words both ways, the rows are the more numerous.
+    labelled = alike and _are_single(parts[0].values()) and not _are_row_keys(keys)
+    if _are_row_keys(document) or (labelled and len(parts) > len(keys) > 1):
         return _indexed(list(document), by_field(parts), "record")
-    keys = list(parts[0])
-    if _have_same_keys(parts) and (
-        _are_row_keys(keys) or _is_labelled(parts, len(keys), len(parts))
-    ):
+    if (alike and _are_row_keys(keys)) or (labelled and len(keys) > len(parts) > 1):
         columns = {name: [part[key] for key in keys] for name, part in document.items()}
         return _indexed(keys, columns, "element")
     return None
-
-
-def _have_same_keys(parts: list[Tree]) -> bool:
-    return all(part.keys() == parts[0].keys() for part in parts)
-
-
-def _is_labelled(parts: list[Tree], n_rows: int, n_columns: int) -> bool:
-    """Whether objects whose keys are words both ways make a table with more rows than columns."""
-    if not n_rows > n_columns > 1 or _are_row_keys(parts[0]):
-        return False
-    return _have_same_keys(parts) and _are_single(parts[0].values())
-
-
-def _split_table(names: list[str], rows: list[list[Any]], index: Any) -> VariableTable:
-    for number, row in enumerate(rows, 1):
-        if len(row) != len(names):
-            cause = f"there are {len(row)} values for {len(names)} columns. Write null for a gap."
-            raise DataError(cause, f"record {number}")
-    columns = _unique([(name, [row[k] for row in rows]) for k, name in enumerate(names)])
-    keys = list(map(item_text, index)) if isinstance(index, list) else []
-    return _indexed(keys, columns, "record", ordered=True)
 
 
 def _are_row_keys(keys: Iterable[str]) -> bool:

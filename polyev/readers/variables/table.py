@@ -1,7 +1,6 @@
 """The variables of a MAT or JSON file as a table."""
 
 from collections.abc import Collection
-from typing import Any
 
 import numpy as np
 
@@ -10,40 +9,23 @@ from polyev.base.limits import MAX_DEGREE
 from polyev.data.coefficients import Interpretations
 from polyev.data.lines import LineNumbers
 from polyev.readers.cells import is_date, is_missing, is_number
-from polyev.readers.coefficients.stored import (
-    NAMES,
-    find_coefficients,
-    is_words,
-    names_coefficients,
-)
-from polyev.readers.table import (
-    SAMPLE_ROWS,
-    TAIL_ROWS,
-    Cells,
-    Column,
-    Kind,
-    Request,
-    Table,
-    describe,
-    kind_of,
-)
+from polyev.readers.coefficients import stored
+from polyev.readers.table import TAIL_ROWS, Cells, Column, Kind, Request, Table, describe
 from polyev.readers.variables.tree import (
-    Leaf,
     Tree,
-    Unreadable,
-    holds_vectors,
-    item_text,
-    leaves,
+    as_column,
     length,
+    some_texts,
     to_numbers,
     to_texts,
+    variables,
 )
 
 MOST_COLUMNS = 100
 
 
 class VariableTable(Table):
-    """The leaves of a tree, as columns.
+    """The variables of a tree, as columns.
 
     Unless `ordered` says otherwise, the position of a variable means nothing if the names are
     in alphabetical sequence.
@@ -60,144 +42,98 @@ class VariableTable(Table):
     ) -> None:
         self.unit, self.from_matlab = unit, from_matlab
         self._line_numbers = line_numbers or LineNumbers()
-        self._leaves = list(leaves(tree, whole=NAMES))
-        self.ordered = ordered or not _is_alphabetical(self._leaves)
-        arrays = [v for v in self._leaves if length(v.value) > 1 and not names_coefficients(v.name)]
-        if len(arrays) == 1 and (columns := self._matrix_columns(arrays[0])):
-            self._leaves = columns + [leaf for leaf in self._leaves if leaf is not arrays[0]]
-            self.ordered = True
-        self.columns = [_column(leaf) for leaf in self._leaves]
+        columns = variables(tree, whole=stored.NAMES)
+        self.ordered = ordered or not _is_alphabetical(columns)
+        arrays = [c for c in columns if length(c.value) > 1 and not stored.is_named(c)]
+        if len(arrays) == 1 and (inner := self._matrix_columns(arrays[0])):
+            columns, self.ordered = inner + [c for c in columns if c is not arrays[0]], True
         # Coefficients are no data, unless x or y would be lacking without them.
-        data = [c for c in self.columns if c.has_rows and not names_coefficients(c.name)]
-        if sum(column.kind in (Kind.NUMBER, Kind.DATE) for column in data) > 1:
-            self.columns = [c if c in data else c._replace(has_rows=False) for c in self.columns]
+        if sum(c.kind in (Kind.NUMBER, Kind.DATE) and not stored.is_named(c) for c in columns) > 1:
+            columns = [c._replace(has_rows=False) if stored.is_named(c) else c for c in columns]
+        self.columns = columns
 
     def read(self, request: Request) -> Cells:
-        """The columns asked for. Dates are given as text."""
-        dates = [] if request.dates is None else [request.dates]
+        """The columns asked for, with dates as text. An error bar may be one value for all rows."""
+        columns, dates = self.columns, [] if request.dates is None else [request.dates]
         for k in (*dates, *request.numbers):
-            if not length(self._leaves[k].value):
+            if not length(columns[k].value):
                 raise DataError(
-                    f"{self.columns[k].path} is empty. "
+                    f"{columns[k].path} is empty. "
                     "Fill it in, or choose other variables with --x and --y."
                 )
         numbers, faults = {}, {}
         for k in request.numbers:
-            numbers[k], faults[k] = to_numbers(self._leaves[k].value, self.columns[k].path)
-        texts = {
-            k: to_texts(self._leaves[k].value, self.columns[k].path)
-            for k in (*dates, *request.texts)
-        }
-        lengths = {k: len(texts[k]) for k in dates}
-        lengths |= {k: len(values) for k, values in numbers.items()}
-        lengths |= {k: len(values) for k, values in texts.items()}
-        n_rows = self._common_length(lengths, request)
-        tail = {k: _sample(v.value, slice(-TAIL_ROWS, None)) for k, v in enumerate(self._leaves)}
+            numbers[k], faults[k] = to_numbers(columns[k].value, columns[k].path)
+        texts = {k: to_texts(columns[k].value, columns[k].path) for k in (*dates, *request.texts)}
+        lengths = {k: len(values) for k, values in (texts | numbers).items()}
+        first = (*dates, *request.numbers)[0]
+        for k, count in lengths.items():
+            is_error = request.measured and k not in (*request.measured, *request.texts)
+            if count != lengths[first] and not (count == 1 and is_error):
+                other = ", or give --y-error none or --x-error none" if is_error else ""
+                raise DataError(
+                    f"{columns[first].path} has {plural(lengths[first], 'value')} but "
+                    f"{columns[k].path} has {count:,}. Give one of each for every point{other}."
+                )
+        last = slice(-TAIL_ROWS, None)
+        tail = {k: some_texts(c.value, last) for k, c in enumerate(columns) if c.has_rows}
         lines = self._line_numbers, np.empty(0, int)
-        return Cells(self.columns, self.unit, numbers, texts, faults, n_rows, *lines, tail)
+        return Cells(columns, self.unit, numbers, texts, faults, lengths[first], *lines, tail)
 
     def coefficients_beside(self, y: int, used: Collection[int]) -> Interpretations:
         """The coefficients nearest y, and never those of another y."""
-        n_rows = length(self._leaves[y].value)
+        n_rows, near = length(self.columns[y].value), {self.columns[y].scope, ""}
         # A flat b as long as x is one more column, but a short one in a MAT file is coefficients.
-        as_column = not self.from_matlab or n_rows > MAX_DEGREE + 1
-        near = {self._leaves[y].scope, ""}
-        other_sets = {leaf.scope for leaf in self._leaves if leaf.name.casefold() == "y"} - near
+        may_be_column = not self.from_matlab or n_rows > MAX_DEGREE + 1
+        other_sets = {c.scope for c in self.columns if c.name.casefold() == "y"} - near
         rest = [
-            leaf
-            for k, leaf in enumerate(self._leaves)
+            column
+            for k, column in enumerate(self.columns)
             if k not in used
-            and length(leaf.value)
-            and not is_words(leaf.value)
-            and leaf.scope not in other_sets
-            and not (as_column and length(leaf.value) == n_rows and not holds_vectors(leaf.value))
+            and column.scope not in other_sets
+            and not stored.is_words(column.value)
+            and not (may_be_column and (column.n_items or len(column.sample)) == n_rows)
         ]
-        return find_coefficients([v for v in rest if v.scope in near]) or find_coefficients(rest)
+        return stored.among([c for c in rest if c.scope in near]) or stored.among(rest)
 
     def coefficients(self, descending: bool) -> Interpretations:
         """The coefficients, in a file that is given for them alone."""
-        found = find_coefficients([leaf for leaf in self._leaves if length(leaf.value)])
-        if not found:
-            raise DataError(
-                f"there is no b or coefficients among {describe(self.columns)}. Rename it."
-            )
+        if not (found := stored.among(self.columns)):
+            cause = f"there is no b or coefficients among {describe(self.columns)}. Rename it."
+            raise DataError(cause)
         return found
 
-    def _common_length(self, lengths: dict[int, int], request: Request) -> int:
-        """The number of rows. Only an error bar may be one value for all of them."""
-        first, n_rows = next(iter(lengths.items()))
-        for k, count in lengths.items():
-            is_error = request.measured and k not in (first, *request.measured, *request.texts)
-            if count != n_rows and not (count == 1 and is_error):
-                other = ", or give --y-error none or --x-error none" if is_error else ""
-                raise DataError(
-                    f"{self.columns[first].path} has {plural(n_rows, 'value')} but "
-                    f"{self.columns[k].path} has {count:,}. "
-                    f"Give one of each for every point{other}."
-                )
-        return n_rows
-
-    def _matrix_columns(self, leaf: Leaf) -> list[Leaf]:
+    def _matrix_columns(self, matrix: Column) -> list[Column]:
         """The columns of a file's only variable, if that is a tall matrix or a list of rows."""
-        value, names = leaf.value, None
-        if leaf.name.casefold() in ("x", "y"):
+        rows = matrix.value
+        listed = isinstance(rows, list) and set(map(type, rows)) == {list}
+        two_way = listed or (isinstance(rows, np.ndarray) and rows.ndim == 2)
+        if matrix.name.casefold() in ("x", "y") or not (two_way and 1 < len(rows[0]) < len(rows)):
             return []
-        if isinstance(value, np.ndarray) and value.ndim == 2 and 1 < value.shape[1] < len(value):
-            columns = list(value.T[:MOST_COLUMNS])
-        elif isinstance(value, list) and set(map(type, value)) == {list}:
-            if not 1 < len(value[0]) < len(value):
-                return []
-            self._check_even(value)
-            if all(map(_is_name, value[0])):
-                names, *value = value
-                self._line_numbers = self._line_numbers.subset(np.arange(len(value)) + 1)
-            columns = [list(column) for column in zip(*value, strict=True)]
-        else:
-            return []
-        if names:
-            return [Leaf(leaf.scope, *pair) for pair in zip(names, columns, strict=True)]
-        return [Leaf(leaf.scope, f"column {k}", v, named=False) for k, v in enumerate(columns, 1)]
-
-    def _check_even(self, rows: list[list[Any]]) -> None:
-        for index, row in enumerate(rows):
-            if len(row) != len(rows[0]):
-                raise DataError(
-                    f"this row has {plural(len(row), 'value')} where the first has "
-                    f"{len(rows[0])}. Write null for a missing value.",
-                    f"{self.unit} {self._line_numbers.at(index)}",
-                )
+        if listed:
+            check_even(rows, len(rows[0]), self.unit, self._line_numbers)
+        parts = list(map(list, zip(*rows, strict=True))) if listed else rows.T[:MOST_COLUMNS]
+        if all(map(_is_name, rows[0])):
+            self._line_numbers = self._line_numbers.subset(np.arange(1, len(rows)))
+            return [as_column(name, values, matrix.scope) for name, *values in parts]
+        numbered = (as_column(f"column {k}", part, matrix.scope) for k, part in enumerate(parts, 1))
+        return [column._replace(named=False) for column in numbered]
 
 
-def _is_name(item: Any) -> bool:
+def check_even(rows: list[list[object]], width: int, unit: str, lines: LineNumbers) -> None:
+    """Refuse a row that has not a value for each column."""
+    for index, row in enumerate(rows):
+        if len(row) != width:
+            cause = f"this row has {plural(len(row), 'value')} for {width} columns."
+            raise DataError(f"{cause} Write null for a missing one.", f"{unit} {lines.at(index)}")
+
+
+def _is_name(item: object) -> bool:
     return isinstance(item, str) and not (is_number(item) or is_date(item) or is_missing(item))
 
 
-def _is_alphabetical(variables: list[Leaf]) -> bool:
+def _is_alphabetical(columns: list[Column]) -> bool:
     """Whether the names are sorted, with or without regard to case, as many programs save them."""
-    paths = [(leaf.scope + leaf.name).split(".") for leaf in variables]
+    paths = [column.path.split(".") for column in columns]
     folded = [[part.casefold() for part in path] for path in paths]
     return paths == sorted(paths) or folded == sorted(folded)
-
-
-def _sample(value: Any, rows: slice) -> list[str]:
-    if isinstance(value, np.ndarray):
-        return list(map(item_text, value.flat[rows].tolist()))
-    return list(map(item_text, value[rows])) if isinstance(value, list) else []
-
-
-def _column(leaf: Leaf) -> Column:
-    value = leaf.value
-    other = Column(leaf.name, Kind.OTHER, (), leaf.scope, named=leaf.named, has_rows=False)
-    if isinstance(value, Unreadable):
-        return other._replace(remark=f"{value.what}: {value.remedy}")
-    if not length(value):
-        return other._replace(kind=Kind.EMPTY)
-    if holds_vectors(value):
-        return other._replace(remark="a matrix")
-    if isinstance(value, str | bool) and not is_number(str(value)):
-        return other._replace(kind=Kind.TEXT)
-    if length(value) == 1:
-        return other._replace(sample=[item_text(value)])
-    sample = _sample(value, slice(SAMPLE_ROWS))
-    kind = Kind.NUMBER if isinstance(value, np.ndarray) else kind_of(sample)
-    return other._replace(kind=kind, sample=sample, has_rows=True, n_items=length(value))

@@ -1,29 +1,20 @@
 """A tree of named variables, as MAT and JSON files hold them, and its values as vectors."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from polyev.base.arrays import Floats
 from polyev.base.errors import DataError
 from polyev.data.dataset import as_vector, check_row_count
-from polyev.readers.cells import cell_text, parse_cell, why_not_a_number
+from polyev.readers.cells import cell_text, is_number, parse_cell
+from polyev.readers.table import SAMPLE_ROWS, Column, Kind, kind_of
 
 # A tree is a dict of arrays, lists, text, numbers, `Unreadable`s and further trees.
 Tree = dict[str, Any]
 
 MAX_DEPTH = 32
-
-
-class Leaf(NamedTuple):
-    """A variable. `scope` is the path of the struct that holds it, ending in a dot, or empty."""
-
-    scope: str
-    name: str
-    value: Any
-    named: bool = True
 
 
 @dataclass(frozen=True)
@@ -39,66 +30,76 @@ def too_deep() -> DataError:
     return DataError(f"the data are nested over {MAX_DEPTH} deep. Save x and y at the top level.")
 
 
-def leaves(tree: Tree, whole: tuple[str, ...], scope: str = "", depth: int = 0) -> Iterator[Leaf]:
+def variables(tree: Tree, whole: tuple[str, ...], scope: str = "", depth: int = 0) -> list[Column]:
     """Every variable, inside structs and records too, unless these have a name in `whole`."""
     if depth > MAX_DEPTH:
         raise too_deep()
+    columns = []
     for name, value in tree.items():
         branch = name.casefold() not in whole
         if branch and isinstance(value, list) and set(map(type, value)) == {dict}:
             value = by_field(value)
         if branch and isinstance(value, dict):
-            yield from leaves(value, whole, f"{scope}{name}." if name else scope, depth + 1)
+            columns += variables(value, whole, f"{scope}{name}." if name else scope, depth + 1)
         else:
-            yield Leaf(scope, name, value)
+            columns.append(as_column(name, value, scope))
+    return columns
+
+
+def as_column(name: str, value: Any, scope: str = "") -> Column:
+    """A variable, with the kind of its values."""
+    other = Column(name, Kind.OTHER, (), scope, has_rows=False, value=value)
+    if isinstance(value, Unreadable):
+        return other._replace(remark=f"{value.what}: {value.remedy}")
+    if not length(value):
+        return other._replace(kind=Kind.EMPTY)
+    if holds_vectors(value):
+        return other._replace(remark="a matrix")
+    if isinstance(value, str | bool) and not is_number(str(value)):
+        return other._replace(kind=Kind.TEXT)
+    if length(value) == 1:
+        return other._replace(sample=[item_text(value)])
+    sample = some_texts(value, slice(SAMPLE_ROWS))
+    kind = Kind.NUMBER if isinstance(value, np.ndarray) else kind_of(sample)
+    return other._replace(kind=kind, sample=sample, has_rows=True, n_items=length(value))
+
+
+def some_texts(value: Any, rows: slice) -> list[str]:
+    """The text of some items of an array or a list."""
+    items = value.flat[rows].tolist() if isinstance(value, np.ndarray) else value[rows]
+    return list(map(item_text, items))
 
 
 def to_numbers(value: Any, name: str) -> tuple[Floats, dict[int, str]]:
     """The numbers in a value, with NaN for missing ones, and the text that is neither, by row."""
-    _check_readable(value, name)
     if isinstance(value, np.ndarray):
         return as_vector(value, name), {}
     items, faults = _items(value, name), {}
     if not set(map(type, items)) <= {float, int, type(None)}:
-        texts = _texts(items, name)
+        texts = to_texts(items, name)
         items = list(map(parse_cell, texts))
         faults = {row: texts[row] for row, number in enumerate(items) if number is None}
     return as_vector(np.array(items, object), name), faults
 
 
-def to_vector(value: Any, name: str) -> Floats:
-    """The numbers in a value, with NaN for missing ones. Other text is refused."""
-    numbers, faults = to_numbers(value, name)
-    for row, text in faults.items():
-        raise DataError(why_not_a_number(text, name), f"element {row + 1}")
-    return numbers
-
-
 def to_texts(value: Any, name: str) -> list[str]:
     """The items of a value, as a text table would hold them."""
-    _check_readable(value, name)
-    return _texts(_items(value, name), name)
-
-
-def _check_readable(value: Any, name: str) -> None:
-    if isinstance(value, Unreadable):
-        raise DataError(f"{name} is {value.what}. To use it, {value.remedy}.")
+    items = _items(value, name)
+    for item in items:
+        if isinstance(item, list | np.ndarray) and length(item) > 1:
+            as_vector(np.broadcast_to(0.0, (len(items), length(item))), name)  # refuses the matrix
+    return list(map(item_text, items))
 
 
 def _items(value: Any, name: str) -> list[Any]:
+    if isinstance(value, Unreadable):
+        raise DataError(f"{name} is {value.what}. To use it, {value.remedy}.")
     if isinstance(value, np.ndarray):
         as_vector(value.real, name)  # refuses a matrix
         return list(value.ravel().tolist())
     items = value if isinstance(value, list) else [value]
     check_row_count(len(items), name)
     return _items(items[0], name) if len(items) == 1 and is_nested(items) else items
-
-
-def _texts(items: list[Any], name: str) -> list[str]:
-    for item in items:
-        if isinstance(item, list | np.ndarray) and length(item) > 1:
-            as_vector(np.broadcast_to(0.0, (len(items), length(item))), name)  # refuses the matrix
-    return list(map(item_text, items))
 
 
 def item_text(item: Any) -> str:
