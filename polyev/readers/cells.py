@@ -97,6 +97,11 @@ def is_censored(cell: str) -> bool:
     return bool(_CENSORED.fullmatch(cell.strip()))
 
 
+def is_placeholder(cell: str) -> bool:
+    """Whether the cell stands for a value that is missing or out of range."""
+    return is_missing(cell) or is_censored(cell)
+
+
 def is_date(cell: str) -> bool:
     """Whether the cell is a date, with or without a time of day."""
     return _could_be_date(cell) and bool(re.fullmatch(_DATE, cell.strip()))

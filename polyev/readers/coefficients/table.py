@@ -33,8 +33,9 @@ def read_coefficient_table(
     if len(records) > MOST_LINES:
         raise DataError("this is far too long for coefficients. Give one row for each degree.")
     header, rows = _header_and_rows({r.line: r.cells for r in records if not r.comment})
-    if not header:
-        header = _commented_header([r.text for r in records if r.line < min(rows)], separator)
+    if not header and (comments := [r.text for r in records if r.line < min(rows)]):
+        commented = split(comments[-1].lstrip("#% "), separator)
+        header = commented if _name_powers(commented) else []
     width = max(map(len, rows.values()))
     rows = {number: row + [""] * (width - len(row)) for number, row in rows.items()}
     names = [name.strip() for name in header] + [""] * (width - len(header))
@@ -47,7 +48,9 @@ def read_coefficient_table(
         degrees = matrix[:, label] if names_degree(names.pop(label)) else None
         matrix = np.delete(matrix, label, axis=1)
     if matrix.shape[1] == 1 and len(matrix) > 1:  # one vector, written downwards
-        matrix, names, degrees = matrix.T, _row_names(rows, degrees, labelled=kept[0] > 0), None
+        labels = [row[0] if kept[0] else "" for row in rows.values()]
+        names = labels if degrees is None else [f"{degree:g}" for degree in degrees]
+        matrix, degrees = matrix.T, None
     sequence = by_power(names)
     matrix = matrix[:, sequence]
     readings = (
@@ -56,12 +59,6 @@ def read_coefficient_table(
     if descending and sequence != sorted(sequence):  # the names have already turned them round
         return [[vector[::-1] for vector in vectors] for vectors in readings]
     return readings
-
-
-def _commented_header(above: list[str], separator: str) -> list[str]:
-    """The names in the last comment, if they are those of coefficients."""
-    names = split(above[-1].lstrip("#% "), separator) if above else []
-    return names if _name_powers(names) else []
 
 
 def _coefficient_columns(rows: Cells, names: list[str]) -> list[int]:
@@ -74,30 +71,17 @@ def _coefficient_columns(rows: Cells, names: list[str]) -> list[int]:
     return [k for k in range(known[0], known[-1] + 1) if k in known or not names[k]]
 
 
-def _row_names(rows: Cells, degrees: Floats | None, labelled: bool) -> list[str]:
-    if degrees is not None:
-        return [f"{degree:g}" for degree in degrees]
-    return [row[0] if labelled else "" for row in rows.values()]
-
-
 def _header_and_rows(table: Cells) -> tuple[list[str], Cells]:
-    numeric = _numeric_lines(table)
-    text = [n for n in table if n < numeric[-1] and n not in numeric]
-    headers = [n for n in text if _name_powers(table[n])]
-    for number in text:
-        if number > numeric[0]:
-            raise text_amid_numbers(f"line {number}")
-    above = headers or [n for n in table if n < numeric[0]]
-    return table[above[-1]] if above else [], {n: table[n] for n in numeric}
-
-
-def _numeric_lines(table: Cells) -> list[int]:
-    lines = [n for n, row in table.items() if any(map(resembles_number, row))]
-    if len(lines) > 1 and _is_header(lines[0], table):
-        lines.pop(0)
-    if not lines:
+    numeric = [n for n, row in table.items() if any(map(resembles_number, row))]
+    if len(numeric) > 1 and _is_header(numeric[0], table):
+        numeric.pop(0)
+    if not numeric:
         raise DataError("there are no coefficients. Give one row of numbers for each degree.")
-    return lines
+    text = [n for n in table if n < numeric[-1] and n not in numeric]
+    if amid := [n for n in text if n > numeric[0]]:
+        raise text_amid_numbers(f"line {amid[0]}")
+    above = [n for n in text if _name_powers(table[n])] or text
+    return table[above[-1]] if above else [], {n: table[n] for n in numeric}
 
 
 def _is_header(number: int, table: Cells) -> bool:

@@ -24,16 +24,6 @@ class Shape(NamedTuple):
     filled: int
 
 
-class Header(NamedTuple):
-    """The names of the columns, and their line. There are none if the table has no header."""
-
-    line: int
-    names: list[str]
-
-
-NO_HEADER = Header(0, [])
-
-
 def holds_names(cells: Sequence[str], names: Sequence[str]) -> bool:
     """Whether the cells hold all of these names, in any letter case, with or without units."""
     held = {form for cell in cells for form in (bare(cell), cell.strip().casefold())}
@@ -42,50 +32,49 @@ def holds_names(cells: Sequence[str], names: Sequence[str]) -> bool:
 
 def find_header(
     above: Sequence[Record], separator: str, unit: str, shape: Shape, wanted: Wanted
-) -> Header:
-    """The header among the records above the rows. One that does not match them is refused."""
+) -> Record | None:
+    """The record that holds the names, if any does. One that does not match the rows is refused."""
     plain = [record.line for record in reversed(above) if not record.comment][:REACH]
-    splits = _nearest_lines(above, plain, separator)
-    fitting = {}
-    for line, ways in splits.items():
-        if names := next((way for way in ways if _fits(way, separator, shape)), None):
-            fitting[line] = Header(line, names)
-            if holds_names(names, wanted.names):
-                return fitting[line]
-    nearest = list(splits)[:1]
-    for line in sorted({*nearest, *plain[:2]} - fitting.keys(), reverse=True):
-        if _is_broken_header(splits[line], wanted):
-            return _mismatch(f"{unit} {line}", splits[line][0], shape, wanted)
-    if plain and plain[0] in fitting:
-        upper = fitting.get(plain[1], NO_HEADER) if plain[1:] else NO_HEADER
-        return _upper_or_lower(upper, fitting[plain[0]], shape)
-    if nearest and nearest[0] in fitting:
-        return fitting[nearest[0]]
-    # A line of prose has spaces too, but other separators just above the rows mean a header.
-    if plain and plain[:1] == nearest and separator != SPACES and _named(splits[plain[0]][0]) > 1:
-        return _mismatch(f"{unit} {plain[0]}", splits[plain[0]][0], shape, wanted)
-    return NO_HEADER
-
-
-def _nearest_lines(
-    above: Sequence[Record], plain: list[int], separator: str
-) -> dict[int, list[list[str]]]:
-    """The ways to split each line that could be the header, by line number and nearest first."""
     near = [r for k, r in enumerate(reversed(above)) if k < REACH or r.line in plain]
-    return {record.line: _ways_to_split(record, separator) for record in near}
+    splits, fitting = {}, {}
+    for record in near:
+        splits[record.line] = ways = _ways_to_split(record, separator)
+        if names := next((way for way in ways if _fits(way, separator, shape)), None):
+            fitting[record.line] = record._replace(cells=names)
+            if holds_names(names, wanted.names):
+                return fitting[record.line]
+    nearest = near[0].line if near else 0
+    unfit = sorted({nearest, *plain[:2]} & splits.keys() - fitting.keys(), reverse=True)
+    broken = next((line for line in unfit if _is_broken_header(splits[line], wanted)), None)
+    if broken is None:
+        if plain and plain[0] in fitting:
+            upper = fitting.get(plain[1]) if plain[1:] else None
+            return _upper_or_lower(upper, fitting[plain[0]], shape)
+        # A line of prose has spaces too, but other separators just above the rows mean a header.
+        separated = nearest in plain and separator != SPACES and _named(splits[nearest][0]) > 1
+        if not separated:
+            return fitting.get(nearest)
+    if not wanted.names:
+        return None
+    raise DataError(
+        f"the header has {plural(_named(splits[broken or nearest][0]), 'name')} but the rows have "
+        f"{shape.width} fields, so the names cannot be trusted. Mend the header, or give --x "
+        "and --y the numbers of their columns, from 1. If commas are also decimal marks, "
+        "save the file with semicolons.",
+        f"{unit} {broken or nearest}",
+    )
 
 
-def _upper_or_lower(upper: Header, lower: Header, shape: Shape) -> Header:
+def _upper_or_lower(upper: Record | None, lower: Record, shape: Shape) -> Record | None:
     """Which of two lines holds the names. The lower may be units, or a row with no numbers."""
-    if any(map(is_censored, lower.names)):
+    above, below = upper.cells if upper else [], lower.cells
+    if any(map(is_censored, below)):
         return upper
-    distinct = len(set(filter(None, upper.names))) >= shape.numbers
-    if not distinct or any(map(says_role, lower.names)):
+    if len(set(filter(None, above))) < shape.numbers or any(map(says_role, below)):
         return lower
-    repeats = len(set(lower.names)) < len(lower.names)
-    placeholders = any(name and is_missing(name) for name in lower.names)
-    units = all(map(_UNIT.fullmatch, lower.names))
-    return upper if repeats or placeholders or units or any(map(says_role, upper.names)) else lower
+    no_names = len(set(below)) < len(below) or any(name and is_missing(name) for name in below)
+    units = all(map(_UNIT.fullmatch, below))
+    return upper if no_names or units or any(map(says_role, above)) else lower
 
 
 def _ways_to_split(record: Record, separator: str) -> list[list[str]]:
@@ -124,15 +113,3 @@ def _is_broken_header(ways: list[list[str]], wanted: Wanted) -> bool:
         return True
     axes = [name for name in map(bare, ways[-1]) if name in ("x", "y")]
     return axes == ["y", "x"] or 0 < len(axes) == len(ways[-1])
-
-
-def _mismatch(place: str, cells: list[str], shape: Shape, wanted: Wanted) -> Header:
-    if wanted.names:
-        raise DataError(
-            f"the header has {plural(_named(cells), 'name')} but the rows have "
-            f"{shape.width} fields, so the names cannot be trusted. Mend the header, or give --x "
-            "and --y the numbers of their columns, from 1. If commas are also decimal marks, "
-            "save the file with semicolons.",
-            place,
-        )
-    return NO_HEADER

@@ -4,13 +4,19 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable
-from functools import cache
-from itertools import islice
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from polyev.base.errors import DataError
-from polyev.readers import cells as cell_kinds
-from polyev.readers.cells import is_censored, is_damaged_row, is_label, is_missing
+from polyev.readers.cells import (
+    is_clock,
+    is_damaged_row,
+    is_date,
+    is_label,
+    is_missing,
+    is_number,
+    is_placeholder,
+)
 from polyev.readers.columns.names import X_WORDS, bare
 from polyev.readers.grid.header import Shape, find_header, holds_names
 from polyev.readers.grid.records import Record, has_numbered_label, text_amid_numbers
@@ -19,7 +25,6 @@ from polyev.readers.table import SAMPLE_ROWS, Column, Kind, Wanted, kind_of
 # The block must start within this many lines, comments and empty lines aside.
 HEAD = 1000
 MOST_COMMENTS = 100 * HEAD
-_NO_COLUMNS: frozenset[int] = frozenset()
 
 
 class NoTableError(DataError):
@@ -31,8 +36,9 @@ class Layout(NamedTuple):
 
     Attributes
     ----------
-    start
-        The line of its first row.
+    start, first_label
+        The line of its first row, and that of the first under the header that has a label, even
+        if it has no number.
     width
         The usual number of cells in a row.
     filled, numeric
@@ -41,18 +47,16 @@ class Layout(NamedTuple):
         Whether the first column mostly holds labels, so that a row may start with any mark.
     rows
         The cells of its first rows of the usual width.
-    skipped
-        What stands between the header and the first row: units, or rows with no number.
     """
 
     start: int
+    first_label: int
     width: int
     filled: frozenset[int]
     numeric: frozenset[int]
     labelled: bool
     columns: list[Column]
     rows: list[list[str]]
-    skipped: list[Record]
 
 
 class _Line(NamedTuple):
@@ -72,7 +76,7 @@ def find_layout(records: Iterable[Record], separator: str, unit: str, wanted: Wa
     """The layout of the table that starts among the first of these records."""
     head, content = _read_head(records)
     run = _best_run(content)
-    patterns = Counter([(line.values, len(line.cells)) for line in run if line.values])
+    patterns = Counter([line.pattern for line in run if line.values])
     filled, width = max(patterns, key=lambda key: (len(key[0]) > 1, patterns[key], len(key[0])))
     typical = next(line for line in run if line.values == filled)
     position = _first_row(content, typical, run, head, wanted)
@@ -82,28 +86,29 @@ def find_layout(records: Iterable[Record], separator: str, unit: str, wanted: Wa
     numeric = frozenset().union(*(line.values for line in regular))
 
     labelled = _is_labelled(regular)
-    start, above = _split_head(head, rows[0].record.line, typical, labelled)
-    if position and _has_row_names(content[position - 1], typical):
-        above = _name_row_names(above, content[position - 1].record)
-    header_line, names = find_header(above, separator, unit, _shape(rows, regular, filled), wanted)
-    if not names:
-        _check_first_row(rows, filled, unit, wanted)
-    numeric |= {k for line in rows for k in line.values if k < len(names)}
-    skipped = [record for record in above if names and record.line > header_line]
-    table = [line.cells for line in regular]
-    columns = _columns(names, regular, numeric, _table_end(regular, filled))
-    return Layout(start, width, filled, numeric, labelled, columns, table, skipped)
-
-
-def _split_head(
-    head: list[Record], start: int, typical: _Line, labelled: bool
-) -> tuple[int, list[Record]]:
-    """The line on which reading starts, and the records above it."""
+    start = rows[0].record.line
     above = [record for record in head if record.line < start]
     # A comment that is shaped like a row may be one, so `RowReader` must see it.
-    while above and above[-1].comment and labelled and _is_like(above[-1], typical):
+    while labelled and above and above[-1].comment:
+        if _classify(above[-1]).pattern != typical.pattern:
+            break
         start = above.pop().line
-    return start, above
+    if position and _has_row_names(named := content[position - 1].record, typical.record):
+        above = [r._replace(cells=["", *r.cells]) if r is named else r for r in above]
+    end = _table_end(regular, filled)
+    header = find_header(above, separator, unit, _shape(rows, regular, filled, end), wanted)
+    if header is None:
+        _check_first_row(rows, filled, unit, wanted)
+    names = header.cells if header else []
+    numeric |= {k for line in rows for k in line.values if k < len(names)}
+    under = (r.line for r in above if header and r.line > header.line and not _could_be_units(r))
+    columns, table = _columns(names, regular, numeric, end), [line.cells for line in regular]
+    return Layout(start, next(under, start), width, filled, numeric, labelled, columns, table)
+
+
+def _could_be_units(record: Record) -> bool:
+    """Whether a line under the header lacks the label that a sample would have."""
+    return is_missing(record.cells[0]) or record.cells[0].strip().startswith(("(", "["))
 
 
 def _read_head(records: Iterable[Record]) -> tuple[list[Record], list[_Line]]:
@@ -132,15 +137,11 @@ def _is_labelled(rows: list[_Line]) -> bool:
 
 def _classify(record: Record) -> _Line:
     if _is_plain(record):
-        return _Line(record, record.cells, _first_columns(len(record.cells)), _NO_COLUMNS)
-    values, dates = [], []
-    for k, cell in enumerate(record.cells):
-        if cell_kinds.is_number(cell):
-            values.append(k)
-        elif cell_kinds.is_date(cell) or cell_kinds.is_clock(cell):
-            values.append(k)
-            dates.append(k)
-    return _Line(record, record.cells, frozenset(values), frozenset(dates))
+        return _Line(record, record.cells, frozenset(range(len(record.cells))), frozenset())
+    numbers = {k for k, cell in enumerate(record.cells) if is_number(cell)}
+    others = ((k, cell) for k, cell in enumerate(record.cells) if k not in numbers)
+    dates = {k for k, cell in others if is_date(cell) or is_clock(cell)}
+    return _Line(record, record.cells, frozenset(numbers | dates), frozenset(dates))
 
 
 def _is_plain(record: Record) -> bool:
@@ -151,33 +152,14 @@ def _is_plain(record: Record) -> bool:
         return False
 
 
-@cache
-def _first_columns(count: int) -> frozenset[int]:
-    return frozenset(range(count))
-
-
-def _is_like(record: Record, typical: _Line) -> bool:
-    return _classify(record).pattern == typical.pattern
-
-
-def _is_placeholder(cell: str) -> bool:
-    return is_missing(cell) or is_censored(cell)
-
-
 def _continues_run(line: _Line) -> bool:
     """Whether a line has a value, or has nothing after its label but marks of missing ones."""
-    return bool(line.values) or all(map(_is_placeholder, line.cells[1:] or line.cells))
+    return bool(line.values) or all(map(is_placeholder, line.cells[1:] or line.cells))
 
 
 def _best_run(content: list[_Line]) -> list[_Line]:
     """The unbroken run of lines that looks most like a table."""
-    runs: list[list[_Line]] = [[]]
-    for line in content:
-        if _continues_run(line):
-            runs[-1].append(line)
-        else:
-            runs.append([])
-    runs = [run for run in runs if run] or [[]]
+    runs = [list(run) for unbroken, run in groupby(content, _continues_run) if unbroken] or [[]]
     best = max(runs, key=lambda run: sum(map(_row_score, run))) if runs[1:] else runs[0]
     if not any(line.values for line in best):
         raise NoTableError(
@@ -234,7 +216,7 @@ def _has_numbers_as_names(line: _Line, upper: _Line | None, wanted: Wanted) -> b
 
 def _could_be_row(line: _Line, typical: _Line, upper: _Line | None) -> bool:
     columns, regular = sorted(typical.values), len(line.cells) == len(typical.cells)
-    if regular and all(_is_placeholder(line.cells[k]) for k in columns):
+    if regular and all(is_placeholder(line.cells[k]) for k in columns):
         return bool("".join(line.cells).strip("-–— "))  # dashes alone are a row of units
     if not regular and is_label(line.cells[0]) and 2 * len(line.values) < len(line.cells):
         return False  # prose
@@ -285,24 +267,17 @@ def _check_first_row(rows: list[_Line], filled: frozenset[int], unit: str, wante
         )
 
 
-def _has_row_names(header: _Line, row: _Line) -> bool:
+def _has_row_names(header: Record, row: Record) -> bool:
     """Whether rows start with R's quoted row names, which have no name above them."""
-    quoted = row.record.text.startswith('"') and header.record.text.startswith('"')
+    quoted = row.text.startswith('"') and header.text.startswith('"')
     return quoted and len(header.cells) == len(row.cells) - 1 > 1
 
 
-def _name_row_names(above: list[Record], header: Record) -> list[Record]:
-    widened = header._replace(cells=["", *header.cells])
-    return [widened if record is header else record for record in above]
-
-
-def _shape(rows: list[_Line], regular: list[_Line], filled: frozenset[int]) -> Shape:
-    width = len(regular[0].cells)
-    end = _table_end(regular, filled)
+def _shape(rows: list[_Line], regular: list[_Line], filled: frozenset[int], end: int) -> Shape:
     last = max(k for k in filled if k < end)
     full = [k for k in range(last + 1, end) if all(r.cells[k].strip() for r in regular[:20])]
     widest = max(len(line.cells) for line in rows)
-    return Shape(width, widest, last + 1, max(full, default=last) + 1)
+    return Shape(len(regular[0].cells), widest, last + 1, max(full, default=last) + 1)
 
 
 def _table_end(rows: list[_Line], filled: frozenset[int]) -> int:

@@ -14,12 +14,11 @@ from polyev.base.arrays import Integers
 from polyev.base.errors import DataError, plural
 from polyev.data.lines import LineNumbers
 from polyev.readers.cells import (
-    is_censored,
     is_damaged_row,
     is_date,
     is_label,
-    is_missing,
     is_number,
+    is_placeholder,
     parse_cell,
     why_not_a_number,
 )
@@ -85,18 +84,21 @@ class RowReader:
 
     def add_records(self, records: Iterable[Record]) -> None:
         """Take in some records, of which those above the table are passed over."""
-        start = self.layout.start
+        start = self.layout.first_label if self.request.keep_every_row else self.layout.start
         below = dropwhile(lambda record: record.line < start, records)
         while batch := list(islice(below, BATCH)):
             self._add_batch(batch)
 
-    def count_rows(self, lines: Integers | range) -> None:
+    def count_rows(self, lines: Integers | Sequence[int]) -> None:
         """Note the lines of the rows that were just added to `numbers` and `texts`."""
         if lines[0] != self._line + 1:
-            self._start_run(int(lines[0]))
-        if not isinstance(lines, range):
+            self._first_rows.append(self.n_rows)
+            self._first_lines.append(lines[0])
+            if self.n_rows and lines[0] != self._last_line + 1:
+                self._gaps.append(self.n_rows)
+        if lines[-1] - lines[0] >= len(lines):
             breaks = np.flatnonzero(np.diff(lines) != 1) + 1
-            self._first_lines.frombytes(lines[breaks].tobytes())
+            self._first_lines.frombytes(np.take(lines, breaks).tobytes())
             for rows in (self._first_rows, self._gaps):
                 rows.frombytes((self.n_rows + breaks).tobytes())
         self._line = self._last_line = int(lines[-1])
@@ -123,12 +125,6 @@ class RowReader:
         if column == self.request.dates:
             return is_date(cell) or _date_pattern(cell) in self._date_patterns
         return is_number(cell)
-
-    def _start_run(self, line: int) -> None:
-        self._first_rows.append(self.n_rows)
-        self._first_lines.append(line)
-        if self.n_rows and line != self._last_line + 1:
-            self._gaps.append(self.n_rows)
 
     def _add_batch(self, records: list[Record]) -> None:
         """Add plain rows a column at a time, and halve any other batch to find its odd records."""
@@ -165,8 +161,7 @@ class RowReader:
             values.fromlist(more)
         for k, texts in self.texts.items():
             texts.extend(columns[k])
-        span = range(lines[0], lines[-1] + 1)
-        self.count_rows(span if len(span) == len(lines) else np.array(lines))
+        self.count_rows(lines)
         self._tail.extend(records[-TAIL_ROWS:])
         return True
 
@@ -191,7 +186,7 @@ class RowReader:
             values.append(self._parse(cells[k], k, record.line) if numbers else math.nan)
         for k, texts in self.texts.items():
             texts.append(cells[k])
-        self.count_rows(range(record.line, record.line + 1))
+        self.count_rows([record.line])
         self._last_line = record.last_line
         return cells
 
@@ -203,11 +198,15 @@ class RowReader:
             if value is None and self._groups_thousands(cell, column):
                 value = parse_cell(cell, bool(self.decimal_comma), grouped=True)
         if value is None:
-            self._add_fault(cell, column, line)
-            return math.nan
-        if math.isnan(value):
+            self._faults[column][self.n_rows] = cell
+            other_mark = column != self.iso_dates and is_number(cell) and re.search("[.,]", cell)
+            used = line not in self.request.exclude
+            if (other_mark and used) or len(self._faults[column]) > MOST_FAULTS:
+                cause = why_not_a_number(cell, self.layout.columns[column].name)
+                raise (DecimalMarkError if other_mark else DataError)(cause, f"{self.unit} {line}")
+        elif math.isnan(value):
             self.markers.add(cell)
-        return value
+        return math.nan if value is None else value
 
     def _groups_thousands(self, cell: str, column: int) -> bool:
         if self.decimal_comma is None or not is_number(cell):
@@ -216,14 +215,6 @@ class RowReader:
             sample = self.layout.columns[column].sample
             self._grouped[column] = groups_thousands(sample, self.decimal_comma, self.separator)
         return self._grouped[column]
-
-    def _add_fault(self, cell: str, column: int, line: int) -> None:
-        faults = self._faults[column]
-        faults[self.n_rows] = cell
-        other_mark = column != self.iso_dates and is_number(cell) and re.search("[.,]", cell)
-        if (other_mark and line not in self.request.exclude) or len(faults) > MOST_FAULTS:
-            cause = why_not_a_number(cell, self.layout.columns[column].name)
-            raise (DecimalMarkError if other_mark else DataError)(cause, f"{self.unit} {line}")
 
     def _is_row(self, record: Record) -> bool:
         """Whether a record is a row, and not a comment, a title or a footer."""
@@ -263,7 +254,7 @@ class RowReader:
     def _is_outside(self, record: Record, chosen: Sequence[str], valued: Sequence[bool]) -> bool:
         regular = len(record.cells) == self.layout.width
         if not any(valued):
-            if regular and all(is_missing(cell) or is_censored(cell) for cell in chosen):
+            if regular and all(map(is_placeholder, chosen)):
                 return False
             return not is_damaged_row(record.cells, self._keys)
         # A labelled figure that is set apart is a footer.

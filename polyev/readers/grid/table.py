@@ -7,7 +7,6 @@ import numpy as np
 
 from polyev.base.arrays import Floats
 from polyev.data.coefficients import Interpretations
-from polyev.readers.cells import is_missing
 from polyev.readers.grid.layout import find_layout
 from polyev.readers.grid.marks import DecimalMarkError, has_decimal_comma
 from polyev.readers.grid.records import Record
@@ -63,18 +62,9 @@ class Grid(Table):
         return has_decimal_comma(cells, self.separator)
 
     def _read_rows(self, request: Request, comma: bool | None) -> Cells:
-        layout = self.layout
-        if request.keep_every_row:
-            samples = [record.line for record in layout.skipped if not _could_be_units(record)]
-            layout = layout._replace(start=min(samples, default=layout.start))
-        rows = RowReader(layout, self.separator, self.unit, request, comma)
+        rows = RowReader(self.layout, self.separator, self.unit, request, comma)
         self.feed(rows)
         return rows.finish()
-
-
-def _could_be_units(record: Record) -> bool:
-    """Whether a line under the header lacks the label that a sample would have."""
-    return is_missing(record.cells[0]) or record.cells[0].strip().startswith(("(", "["))
 
 
 def _has_fractions(values: Floats, block: int = 2**16) -> bool:
