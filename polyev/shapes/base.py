@@ -37,6 +37,11 @@ class Axis:
         """The inverse of `along`."""
         return along
 
+    @property
+    def code(self) -> str:
+        """`along` within the data, as `Shape.code` writes it."""
+        return "x"
+
     @cached_property
     def ends(self) -> tuple[float, float]:
         """Where the data begin and end along it."""
@@ -128,6 +133,10 @@ class Shape(Term):
 
     def measure(self, part: Part) -> Sequence[CycleFound | StepFound]:
         """Its sizes, in numbers."""
+        return []
+
+    def code(self, coefficients: Floats, axis: Axis) -> list[tuple[float, str]]:
+        """It as a sum of numbers times expressions in x, cos, log10 and clip(value, low, high)."""
         return []
 
     @property

@@ -151,6 +151,17 @@ class Cycle(Shape):
             return f"a {name} cycle of ±{amplitude}"
         return f"a cycle of ±{amplitude} with a period of {rounded(self.period, 4)} {unit}"
 
+    def code(self, coefficients: Floats, axis: Axis) -> list[tuple[float, str]]:
+        way = f"clip((x - {axis.low}) / {axis.high - axis.low} - 0.5, -1, 1)"
+        waves = []
+        for k, (cosine, sine) in enumerate(coefficients.reshape(-1, 2).tolist()):
+            rate = 2 * math.pi * (k % self.harmonics + 1) / self.period
+            wave = f"cos({rate} * (x - {axis.low}) - {math.atan2(sine, cosine)})"
+            waves.append(
+                (math.hypot(cosine, sine), wave if k < self.harmonics else f"{wave} * {way}")
+            )
+        return waves
+
     def landmarks(self, axis: Axis) -> Floats:
         count = 8 * self.harmonics * (axis.high - axis.low) / self.period
         return np.linspace(axis.low, axis.high, min(round(count), 20_000))

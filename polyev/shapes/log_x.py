@@ -32,6 +32,10 @@ class LogAxis(Axis):
     def back(self, along: Floats) -> Floats:
         return 10**along - self.shift
 
+    @property
+    def code(self) -> str:
+        return f"log10(x + {self.shift})" if self.shift else "log10(x)"
+
 
 @dataclass(frozen=True, eq=False)
 class LogX(Shape):

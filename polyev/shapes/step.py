@@ -105,6 +105,12 @@ class Steps(Shape):
             ]
         )
 
+    def code(self, coefficients: Floats, axis: Axis) -> list[tuple[float, str]]:
+        return [
+            (size, f"clip((x - {jump.before}) / {jump.after - jump.before}, 0, 1)")
+            for size, jump in zip(coefficients.tolist(), self.jumps, strict=True)
+        ]
+
     def landmarks(self, axis: Axis) -> Floats:
         return np.ravel([(jump.before, jump.after) for jump in self.jumps])
 
