@@ -105,8 +105,8 @@ def to_microseconds(moment: datetime) -> float:
 
 
 def from_iso(text: str) -> datetime:
-    """As `fromisoformat`, less its reading of the time 10.15 as 0.15 s past ten."""
-    if re.search(r"[T ]\d\d(:?\d\d)?[.,]", text):
+    """As `fromisoformat`, less its reading of the time 10.15 as a fraction, and 10-15 as a zone."""
+    if re.search(r"[T ]\d\d(:?\d\d)?[.,]|^.{10}\D\d\d-", text):
         raise ValueError(text)
     return datetime.fromisoformat(text)
 
@@ -117,7 +117,10 @@ def from_format(text: str, date_format: str) -> datetime:
         text, date_format = f"{text} {7 if '%U' in date_format else 1}", f"{date_format} %u"
     if "%V" in date_format:  # ISO's weeks have a year of their own
         date_format = date_format.replace("%Y", "%G")
-    return datetime.strptime(text, date_format)
+    moment = datetime.strptime(text, date_format)
+    if re.search("53 [17]$", text) and "53" not in moment.strftime(date_format):
+        raise ValueError(text)  # that year has no such week
+    return moment
 
 
 def period(value: str | float | datetime, date_format: str | None = None) -> tuple[float, float]:

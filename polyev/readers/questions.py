@@ -15,7 +15,7 @@ from polyev.data.dataset import Source
 from polyev.data.names import words
 from polyev.data.readings import Readings, XValues
 from polyev.readers.cells import is_censored
-from polyev.readers.columns.labels import Labels, split_rows, tidy
+from polyev.readers.columns.labels import Labels, split_rows
 from polyev.readers.columns.missing import blank_stated_values, without_codes
 from polyev.readers.columns.names import bare, find, find_option
 from polyev.readers.columns.roles import NONE, candidates, clock_beside, is_index
@@ -140,10 +140,11 @@ def _readings_by_group(content: bytes, asked: _Asked) -> Callable[[str], Reading
 
     def readings(group: str) -> Readings:
         own = cells.take(groups.get(group, np.arange(0)))
+        samples = None if sample is None else Labels(own, sample)
         factor = "Write it as a factor, such as 10 for a tenfold dilution."
         return Readings(
             without_codes(_finite(own, y), asked.missing),
-            None if sample is None else list(map(tidy, own.texts[sample])),
+            [samples.names[code] for code in samples.codes.tolist()] if samples else None,
             own.line_numbers.at(np.arange(own.n_rows)),
             np.nan_to_num(_finite(own, dilution, factor), nan=1),
             _finite(own, expected),

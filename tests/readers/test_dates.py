@@ -129,6 +129,9 @@ def test_rows_that_lack_a_date_or_a_value_are_dropped(read):
         (["13.05.2024 8.00.30", "13.05.2024 10.15.00"], "--date-format '%d.%m.%Y %H.%M.%S'"),
         (["2024-05-03 08:00", "2024-05-03 10.15"], "line 3.*10.15"),
         (["2024-05-03T08:00", "2024-05-03T10:15.5"], "line 3.*10:15.5"),
+        (["2024-05-03 10-15", "2024-05-03 11-20"], "line 2.*10-15.*--date-format"),
+        (["2009-10", "2010-11", "2011-12"], "two years.*--date-format %Y-%m"),
+        (["2023.09", "2023.1", "2023.11", "2024.01"], "years and months.*--date-format none"),
         (["0:30", "25:30"], "%H:%M, or --date-format %M:%S"),
         (["13/01/67", "14/01/68", "15/01/69"], "century"),
         (["2024M01", "2024M02"], "--date-format"),
@@ -199,7 +202,9 @@ def test_weeks_are_not_taken_for_months_or_numbers(read, cells):
         read(table(cells, "week,level"))
 
 
-@pytest.mark.parametrize("form", ["%d/%M/%Y", "%d/%m/%Y %I:%M"])
+@pytest.mark.parametrize(
+    "form", ["%d/%M/%Y", "%d/%m/%Y %I:%M", "%d/%m/%Y %H:%M %p", "%Y-%M", "%Y-%d"]
+)
 def test_a_slip_in_a_format_is_refused(read, form):
     with pytest.raises(polyev.OptionError, match="--date-format"):
         read(table(written(form)), date_format=form)
@@ -221,7 +226,7 @@ def test_durations_are_numbers_in_the_unit_of_time(read, cells, form):
 
 
 @pytest.mark.parametrize("orient", ["records", "columns", "index", "split"])
-@pytest.mark.parametrize(("name", "hour"), [("date", 6), ("sampled", 0)])
+@pytest.mark.parametrize(("name", "hour"), [("date", 6), ("when", 6), ("sampled", 0)])
 def test_pandas_milliseconds_are_dates(read, orient, name, hour):
     moments = [day + timedelta(hours=hour) for day in DAYS]
     frame = pd.DataFrame({"level": [1.5, 2, 3, 4], name: moments})
@@ -230,3 +235,41 @@ def test_pandas_milliseconds_are_dates(read, orient, name, hour):
     data = read(text)
     assert (data.x.tolist(), data.source.dates.origin) == (ELAPSED, moments[0])
     assert read(text, y="level", date_format="none").source.dates is None
+
+
+@pytest.mark.parametrize(
+    ("cells", "form", "part"),
+    [
+        (["22:00", "23:00", "00:00", "01:00"], "%H:%M", "day"),
+        (["58:00", "59:00", "00:00"], "%M:%S", "hour"),
+        (["30/12", "31/12", "01/01", "02/01"], "%d/%m", "year"),
+    ],
+)
+def test_what_runs_on_past_the_end_of_its_format_is_refused(read, cells, form, part):
+    with pytest.raises(polyev.DataError, match=f"into the next {part}"):
+        read(table(cells), date_format=form)
+
+
+def test_the_times_of_one_day_may_come_in_any_sequence(read):
+    cells = ["14:00", "15:00", "09:00", "10:00"]
+    assert read(table(cells), date_format="%H:%M", time_unit="hours").x.tolist() == [5, 6, 0, 1]
+
+
+def test_a_week_that_its_year_lacks_is_refused(read):
+    text = table(["2020-52", "2020-53", "2021-01"])
+    assert read(text, date_format="%G-%V").x.tolist() == [0, 7, 14]
+    with pytest.raises(polyev.DataError, match=r"line 3.*2020-53"):
+        read(text, date_format="%Y-%W")
+
+
+def test_decimal_years_are_no_months(read):
+    years = [2023.04, 2023.12, 2023.21]
+    assert read(table(map(str, years), "date,level")).x.tolist() == years
+
+
+def test_milliseconds_are_dates_on_either_side_of_1970_but_not_if_all_are_small(read):
+    day = 86_400_000
+    around = read(json.dumps({"date": [-400 * day + 5, 5, 200 * day + 5], "v": [1, 2, 3]}))
+    assert around.x.tolist() == [0, 400, 600]
+    durations = read(json.dumps({"x": [day, 2 * day], "y": [1, 2]}))
+    assert (durations.x.tolist(), durations.source.dates) == ([day, 2 * day], None)

@@ -115,6 +115,7 @@ CLEAN = {
     ),
     "beside text named b": mat({"x": X, "y": Y, "b": "batch 7", "b1": "text"}),
     "struct with text named b": mat({"run": {"x": X, "y": Y, "b": "batch 7"}}),
+    "beside a struct of text named b": mat({"x": X, "y": Y, "b": {"who": "Ann"}}),
     "beside words named b": json.dumps({"x": X, "y": Y, "b": ["left", "right"]}),
     "one cell matrix": mat({"data": np.array([["y", "x"], *zip(Y, X, strict=True)], object)}),
     "pandas Series": json.dumps(dict(zip(X, Y, strict=True))),
@@ -263,3 +264,9 @@ def test_damaged_coefficients_are_read_or_refused(read):
         except polyev.DataError as error:
             outcomes.add("refused" if "b.txt" in str(error) else str(error))
     assert outcomes == {True, "refused"}
+
+
+def test_an_integer_index_is_x_beside_one_column_and_its_error_bars(read):
+    columns = {"signal": dict(zip(X, Y, strict=True)), "sd": dict.fromkeys(X, 0.5)}
+    data = read(json.dumps(columns))
+    assert (data.x.tolist(), data.y.tolist(), data.sigma.tolist()) == (X, Y, [0.5] * 4)

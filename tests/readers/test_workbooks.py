@@ -2,6 +2,7 @@
 
 import io
 import random
+import re
 import zipfile
 from datetime import date, datetime, timedelta
 
@@ -167,6 +168,30 @@ def test_a_zero_that_stands_in_for_a_formula_is_refused(read, calculation, array
 
     with pytest.raises(polyev.DataError, match="row 3: y is a formula with no stored value"):
         read(written(fill, calculation))
+
+
+def with_formulas(_, sheet):
+    sheet.write_row("A1", ["site", "x", "v", "y"])
+    for row, x in enumerate(X, 1):
+        sheet.write_row(row, 0, ['="north"', x, x, "=2*3"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(r"<(/?)(?=\w)", r"<\1x:"), ("(?=<[fv]>)", "\n  "), ("<v>0<", "<v>0.0<")],
+)
+def test_a_bare_formula_is_refused_however_its_xml_is_written(read, old, new):
+    content = zipfile.ZipFile(io.BytesIO(written(with_formulas)))
+    parts = {name: content.read(name).decode() for name in content.namelist()}
+    sheet = "xl/worksheets/sheet1.xml"
+    parts[sheet] = re.sub(old, new, parts[sheet])
+    with pytest.raises(polyev.DataError, match="row 2: y is a formula with no stored value"):
+        read(archive(parts))
+
+
+def test_a_bare_formula_is_no_label(read):
+    with pytest.raises(polyev.DataError, match="row 2: site is a formula with no stored value"):
+        read(written(with_formulas), y="v", by="site")
 
 
 def merged(_, sheet):

@@ -38,6 +38,8 @@ def is_words(value: Any) -> bool:
     """Whether a variable is text or true and false, and so no coefficients whatever its name."""
     if isinstance(value, Unreadable):
         return value.what in ("text", "logical")
+    if isinstance(value, dict):
+        return all(map(is_words, value.values()))
     items = value if isinstance(value, list) else [value]
     return all(isinstance(item, str | bool) and not is_number(str(item)) for item in items)
 

@@ -17,6 +17,7 @@ from polyev.base.errors import DataError, OptionError
 from polyev.data.dataset import Source
 from polyev.data.dates import (
     DAY,
+    HOUR,
     SECOND,
     YEAR,
     date_axis,
@@ -110,6 +111,26 @@ def check_for_other_digits(column: Column) -> None:
         )
 
 
+def check_for_parts_of_years(column: Column) -> None:
+    """Refuse years such as 2009-10, which would pass for months, and months such as 2023.01."""
+    if not any(re.fullmatch(r"\d{4}[-/.]\d\d?", cell.strip()) for cell in column.sample[:3]):
+        return
+    cells = sorted({cell.strip() for cell in column.sample if not is_missing(cell)})
+    years, parts = {cell[:4] for cell in cells}, {cell[5:] for cell in cells}
+    spans = (re.fullmatch(r"\d\d(\d\d)[-/](\d\d)", cell) for cell in cells)
+    if len(years) > 1 and all(span and (int(span[1]) + 1) % 100 == int(span[2]) for span in spans):
+        raise DataError(
+            f"{column.name} seems to hold spans of two years, such as {cells[0]}. Keep the first "
+            f"year alone, or give --date-format %Y{cells[0][4]}%m if they are months."
+        )
+    months = all(re.fullmatch(r"\d{4}\.(0[1-9]|1[0-2]?)", cell) for cell in cells)
+    if months and len(parts) > 2 and not DATE_WORDS.isdisjoint(words(column.name)):
+        raise DataError(
+            f"{column.name} seems to hold years and months, such as {cells[0]}. Write them as "
+            "2024-03, or give --date-format none if they are decimal years."
+        )
+
+
 def _offer(forms: Sequence[str]) -> str:
     import shlex
 
@@ -173,7 +194,7 @@ def parse_dates(
         return durations
     if date_format is not None and re.search("%[HIMXcT]", date_format):
         moments = _convert(cells, lambda cell: parse_as(cell, date_format))
-        _check_century(moments, name, date_format)
+        _check_wrapping(moments, name, date_format)
         return Dates(moments, "%z" in date_format, date_format)
     if first.find(":") in (1, 2):
         raise DataError(
@@ -198,16 +219,19 @@ def parse_dates(
     else:
         written = date_format
         moments = _convert(days, lambda day: parse_as(day.rstrip(" ,T"), date_format))
-    _check_century(moments, name, written or "")
+    _check_wrapping(moments, name, written or "")
     return _at_times(moments, clocks, written)
 
 
 def _check_format(date_format: str) -> None:
     """Refuse the slips that `strptime` takes without a word."""
-    if "%I" in date_format and "%p" not in date_format:
-        raise OptionError("--date-format has %I but no %p for AM or PM. Add it, or write %H.")
-    if "%M" in date_format and "%d" in date_format and not re.search("%[HI]", date_format):
+    codes = set(re.findall("%(.)", date_format))
+    if ("I" in codes) != ("p" in codes):
+        raise OptionError("in --date-format, write the hour as %H, or as %I with %p for AM or PM.")
+    if "M" in codes and codes & set("dyY") and not codes & set("HI"):
         raise OptionError("in --date-format, %M is the minute. Write %m for the month.")
+    if "d" in codes and codes & set("yY") and not codes & set("mbB"):
+        raise OptionError("--date-format has a year and a day, but no month. Add %m.")
 
 
 def _durations(cells: Sequence[str], name: str, date_format: str | None) -> Dates | None:
@@ -298,10 +322,19 @@ def _with_separators(date_format: str, example: str) -> str:
     return first + "".join(gap + field for gap, field in zip(separators, rest, strict=False))
 
 
-def _check_century(moments: Floats, name: str, date_format: str) -> None:
-    """Refuse years of two digits that `strptime` may put a century ahead, as it does 68."""
-    if not re.search("%[yxD]", date_format) or not len(dated := moments[np.isfinite(moments)]):
+def _check_wrapping(moments: Floats, name: str, date_format: str) -> None:
+    """Refuse dates that run on past midnight, a new year or a century which their format lacks."""
+    if re.search("%[YGc]", date_format) or not len(dated := moments[np.isfinite(moments)]):
         return
+    if not re.search("%[yxD]", date_format):
+        days, hours = (re.search(codes, date_format) for codes in ("%[dmbBjUW]", "%[HIX]"))
+        period = YEAR if days else DAY if hours else HOUR
+        steps = np.diff(list(dict.fromkeys(dated)))
+        if (steps < 0).sum() == 1 and steps.min() + period <= 2 * steps.max():
+            part = "year" if days else "day" if hours else "hour"
+            raise DataError(f"{name} seems to run on into the next {part}. Write the {part} too.")
+        return
+    # `strptime` may put a year of two digits a century ahead, as it does 68.
     wrapped = np.ptp(dated) > 50 * YEAR and not _is_in_sequence(list(dict.fromkeys(dated)))
     if wrapped or dated.max() >= to_microseconds(datetime(2050, 1, 1)):
         raise DataError(

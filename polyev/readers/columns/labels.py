@@ -7,7 +7,7 @@ import numpy as np
 
 from polyev.base.arrays import Flags, Integers
 from polyev.base.errors import DataError
-from polyev.readers.cells import is_number, parse_cell
+from polyev.readers.cells import UNCALCULATED, is_number, parse_cell, why_not_a_number
 from polyev.readers.table import Cells
 
 
@@ -25,6 +25,9 @@ class Labels:
         code_of = {text: found.setdefault(tidy(text), len(found)) for text in dict.fromkeys(texts)}
         self.codes = np.fromiter(map(code_of.__getitem__, texts), np.int32, len(texts))
         self.names = list(found)
+        if UNCALCULATED in found:
+            cause = why_not_a_number(UNCALCULATED, cells.columns[column].name)
+            raise DataError(cause, cells.place(texts.index(UNCALCULATED)))
 
     def matching(self, value: str) -> list[int]:
         """The labels that a typed value means: the same number, else itself, in any case."""

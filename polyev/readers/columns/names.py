@@ -10,7 +10,9 @@ from polyev.readers.table import Column, describe
 
 X_WORDS = {"date", "time", "year", "years", "conc", "concentration", "dose"}
 # What an instrument reads. Exports often put it before the amount that it measures.
-Y_WORDS = {"cq", "ct", "cp", "absorbance", "abs", "od", "response"}
+Y_WORDS = {"cp", "absorbance", "abs", "od", "rfu", "rlu", "response"}
+# The cycle of a qPCR, which Applied Biosystems writes with a Cyrillic letter.
+CYCLE_WORDS = {"cq", "ct", "cт"}
 DATE_WORDS = {"date", "datetime", "timestamp", "time", "day", "month", "year", "yyyymm", "yyyymmdd"}
 CLOCK_WORDS = {"time", "hour", "clock", "utc", "zeit", "uhrzeit", "heure", "hora"}
 NOTE_WORDS = {"note", "notes", "comment", "comments", "remark", "remarks", "flag", "flags", "tags"}
@@ -54,6 +56,11 @@ def says_role(name: str) -> bool:
     if bare(name) in ("x", "y", "dy", "yerr") or starts_with(name, X_WORDS):
         return True
     return not _ERROR_WORDS.isdisjoint(words(name))
+
+
+def says_reading(name: str) -> bool:
+    """Whether a name is that of an instrument's reading, such as ``OD600`` or ``Mean Cq``."""
+    return starts_with(name, Y_WORDS) or not CYCLE_WORDS.isdisjoint(words(name.replace("(t)", "t")))
 
 
 def are_x_and_y(one: str, other: str) -> bool:

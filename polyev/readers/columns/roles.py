@@ -225,7 +225,7 @@ class _Axes:
         if self.ys and len(self.free) == 1:
             return self.free[0]
         if not self.ys and len(self.free) == 2 and self.ordered:
-            first, second = (starts_with(self.columns[k].name, names.Y_WORDS) for k in self.free)
+            first, second = (names.says_reading(self.columns[k].name) for k in self.free)
             self.by_position = second or not first
             if self.by_position:
                 return self.free[0]

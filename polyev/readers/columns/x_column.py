@@ -69,6 +69,8 @@ def read_with_x(
     column = table.columns[x]
     dated = form != NO_DATES and (bool(form) or column.kind in (Kind.DATE, Kind.CLOCK))
     epoch, packed = form is None and column.milliseconds, False
+    if form is None:
+        dates.check_for_parts_of_years(column)
     if form is None and (dated or _has_long_cells(column)):
         dates.check_for_other_digits(column)
         packed = dates.is_packed(column)

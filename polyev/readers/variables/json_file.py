@@ -12,6 +12,7 @@ from polyev.data.dates import DAY
 from polyev.data.lines import LineNumbers
 from polyev.data.names import words
 from polyev.readers.cells import is_date, is_number
+from polyev.readers.columns.roles import candidates
 from polyev.readers.table import Column
 from polyev.readers.variables.table import VariableTable, check_even
 from polyev.readers.variables.tree import Tree, by_field, item_text, too_deep
@@ -19,7 +20,7 @@ from polyev.readers.variables.tree import Tree, by_field, item_text, too_deep
 # An index that starts below this may only number the rows. Years and timestamps are data.
 FIRST_YEAR = 1000
 # The last words of names such as time and created_at.
-TIME_NAMES = {"date", "datetime", "timestamp", "time", "index", "at", "ts"}
+TIME_NAMES = {"date", "datetime", "timestamp", "time", "index", "at", "ts", "when", "ds"}
 _GAP = re.compile(r"\s*+(?=\S)")
 
 
@@ -31,14 +32,14 @@ def read_json(text: str, bare_name: str = "") -> VariableTable:
 
 
 def _counts_milliseconds(column: Column) -> bool:
-    """Whether numbers are dates as pandas writes them: whole days, or large and named as time."""
+    """Whether numbers are dates as pandas writes them: large, and whole days or named as time."""
     cells = [cell for cell in column.sample if cell]
     if not column.has_rows or not all(re.fullmatch(r"-?\d{1,13}", cell) for cell in cells):
         return False
     counts = list(map(int, cells))
     named = not TIME_NAMES.isdisjoint(words(column.name)[-1:])
     whole_days = not any(count % (DAY // 1000) for count in counts)
-    return any(counts) and (whole_days or (named and min(map(abs, counts)) > 10**10))
+    return max(map(abs, counts), default=0) > 10**10 and (whole_days or named)
 
 
 def _table(text: str, bare_name: str) -> VariableTable:
@@ -131,10 +132,9 @@ def _indexed(keys: list[str], columns: Tree, unit: str, ordered: bool = False) -
     if not keys or (len(columns) > 1 and set(keys) == set(map(str, range(len(keys))))):
         return table
     # One that may only number the rows goes last, so that the columns keep their own numbers.
-    last = len(columns) > 1 and any(
-        len(k) < 10 and k.isdecimal() and int(k) < FIRST_YEAR for k in keys
-    )
+    several = len(candidates(table.columns)) > 1
+    last = several and any(len(k) < 10 and k.isdecimal() and int(k) < FIRST_YEAR for k in keys)
     index = {"index" if "index" not in columns else "index (2)": keys}
     indexed = VariableTable(columns | index if last else index | columns, unit)
-    indexed.ordered = table.ordered or len(columns) == 1
+    indexed.ordered = table.ordered or not several
     return indexed

@@ -24,10 +24,10 @@ WORKBOOK = "xl/workbook.xml"
 ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 _DIMENSION = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
-_FILLED_CELL = re.compile(rb'<c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)><(?!/)')
+_FILLED_CELL = re.compile(rb'<c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>\s*<(?!/)')
 _FORMULA_CELL = re.compile(
-    rb'<c ([^>]*?\br="([A-Z]+)(\d+)"[^>]*)>'
-    rb'<f\b(?: t="array" ref="\w+:([A-Z]+)(\d+)")?[^>]*?(?:/>|>[^<]*</f>)(?:<v>([^<]*))?'
+    rb'<c ([^>]*?\br="([A-Z]+)(\d+)"[^>]*)>\s*'
+    rb'<f\b(?: t="array" ref="\w+:([A-Z]+)(\d+)")?[^>]*?(?:/>|>[^<]*</f>)\s*(?:<v>([^<]*))?'
 )
 
 
@@ -65,6 +65,8 @@ class SheetInspector:
         if name not in self._paths:
             return []
         xml = self._archive.read(self._paths[name])
+        if prefix := re.search(rb"<(\w+:)worksheet", xml[:4096]):  # as .NET's writers have
+            xml = xml.replace(b"<" + prefix[1], b"<").replace(b"</" + prefix[1], b"</")
         _check_size(xml, name)
         self.may_merge = b"mergeCell" in xml
         if b"</f>" not in xml:
@@ -72,7 +74,7 @@ class SheetInspector:
         bare: list[tuple[int, int]] = []
         for attributes, letters, row, last_letters, last_row, value in _FORMULA_CELL.findall(xml):
             # XlsxWriter stores 0 for a formula, and asks the spreadsheet to work it out.
-            stand_in = self._awaits_calculation and value == b"0"
+            stand_in = self._awaits_calculation and value in (b"0", b"0.0")
             if stand_in or not (value or b't="str"' in attributes):
                 rows = range(int(row) - 1, int(last_row or row))
                 columns = range(
