@@ -84,6 +84,31 @@ def trend() -> dict[str, bytes]:
     return {"trend.csv": table("date,level", list(zip(map(str, months), level, strict=True)))}
 
 
+def sales() -> dict[str, bytes]:
+    """Eight years of monthly sales that grow 6 a year, with a season and a step of 40."""
+    months = np.arange("2017-01", "2025-01", dtype="datetime64[M]")
+    years, noise = np.arange(len(months)) / 12, np.random.default_rng(7).normal(0, 4, len(months))
+    season = 22 * np.sin(2 * np.pi * (years - 0.25)) + 8 * np.cos(4 * np.pi * years)
+    units = np.round(200 + 6 * years + season + 40 * (months >= np.datetime64("2021-09")) + noise)
+    return {"sales.csv": table("month,sales", list(zip(map(str, months), units, strict=True)))}
+
+
+def assay() -> dict[str, bytes]:
+    """Duplicate standards of an assay that is straight at first, and saturates at 2.4."""
+    dose = np.repeat(np.arange(0.0, 801, 40), 2)
+    noise = np.random.default_rng(8).normal(0, 0.02, len(dose))
+    signal = np.round(0.05 + 2.35 * dose / (dose**6 + 350.0**6) ** (1 / 6) + noise, 3)
+    return {"assay.csv": table("dose,signal", np.column_stack([dose, signal]).tolist())}
+
+
+def thermistor() -> dict[str, bytes]:
+    """A 10 kΩ thermistor with a B of 3,950 K, read to about 0.02 °C."""
+    celsius = np.arange(-20.0, 101, 5)
+    ohms = np.round(1e4 * np.exp(3950 * (1 / (celsius + 273.15) - 1 / 298.15)))
+    read = np.round(celsius + np.random.default_rng(9).normal(0, 0.02, len(ohms)), 2)
+    return {"thermistor.csv": table("ohms,celsius", np.column_stack([ohms, read]).tolist())}
+
+
 def stars() -> dict[str, bytes]:
     """Luminosity as mass to the power 3.5, with errors in both."""
     random = np.random.default_rng(6)
@@ -104,6 +129,7 @@ def sensor() -> dict[str, bytes]:
 if __name__ == "__main__":
     folder = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent
     files = exercise() | calibration() | messy() | dilution() | trend() | stars() | sensor()
+    files |= sales() | assay() | thermistor()
     for name, content in files.items():
         if not (folder / name).exists() or (folder / name).read_bytes() != content:
             (folder / name).write_bytes(content)

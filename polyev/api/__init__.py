@@ -2,7 +2,7 @@
 
 from polyev.api.commands import calibrate, evidence, loglik, predictive, report
 from polyev.api.fitting import dataset, fit
-from polyev.api.notebook import Fit, Prediction, Predictive
+from polyev.api.notebook import Fit, Prediction
 from polyev.api.outputs import export, figure, to_dict
 from polyev.base.errors import DataError, OptionError, PolyevError
 from polyev.data.dataset import Dataset
@@ -11,6 +11,7 @@ from polyev.readers.load import load, load_series
 from polyev.results.calibration import Calibration
 from polyev.results.evidence import Evidence
 from polyev.results.loglik import Loglik
+from polyev.results.predictive import Predictive
 from polyev.results.report import Report
 from polyev.views.report.folder import write_report
 

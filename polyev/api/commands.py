@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from polyev.api.fitting import ModelOptions, dataset_of, fitting
-from polyev.api.notebook import Predictive, recast
 from polyev.base.arrays import Floats
 from polyev.base.errors import OptionError
 from polyev.base.limits import CURVES, LEVEL, MAX_GRID
@@ -24,7 +23,7 @@ from polyev.results.base import Result
 from polyev.results.calibration import Calibration
 from polyev.results.evidence import Evidence, weigh_degrees
 from polyev.results.loglik import Loglik, score_degrees
-from polyev.results.predictive import predict
+from polyev.results.predictive import Predictive, predict
 from polyev.results.query import Query
 from polyev.results.report import Report
 from polyev.views.warnings import worded
@@ -153,7 +152,7 @@ def predictive(
     span = None if grid is None else (low, high, grid[2])
     query = Query(x, span, finite_values(invert, "--invert"), level, draws, given)
     with fitting(data, model, degree) as fitted:
-        return recast(_worded(predict(fitted, query)), Predictive)
+        return _worded(predict(fitted, query))
 
 
 def calibrate(
@@ -271,7 +270,8 @@ def report(
         fitted = whole.reaching(degree)
         weighed = evidence(fitted, degree=degree)
         parts = loglik(fitted), weighed, predictive(weighed.shown)
-        return Report(fitted, weighed.warnings, *parts, tuple(alternatives(fitted)))
+        others = tuple(alternatives(fitted))
+        return Report(fitted, weighed.warnings, *parts, others, asked=weighed.shown)
 
 
 def _worded(result: R) -> R:

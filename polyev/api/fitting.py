@@ -81,6 +81,8 @@ def dataset(
     """
     data = from_pair(x, y, sigma, x_sigma=x_sigma, names=names)
     if coefficients is None:
+        if descending is not None:
+            raise OptionError("descending says how coefficients run, and there are none. Drop it.")
         return data
     vectors = [as_vector(vector, "coefficients").copy() for vector in coefficients]
     return with_coefficients(data, [vectors], descending)

@@ -10,12 +10,9 @@ from polyev import fitted
 from polyev.base.arrays import Flags, Floats
 from polyev.base.limits import LEVEL
 from polyev.data.dates import DateAxis
-from polyev.data.readings import XValues
-from polyev.results import predictive
+from polyev.results.columns import columns_of
 from polyev.results.equation import equation_of
 from polyev.results.residuals import residual_of_each
-from polyev.views.formats import moments
-from polyev.views.json_output import with_blanks
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -39,6 +36,8 @@ class Prediction(fitted.Prediction):
         Where, and the central prediction there. For an average that is its median.
     sd, lower, upper, curve_sd, curve_lower, curve_upper
         For a new reading, and for the curve itself.
+    curve, cycle
+        The trend with its steps, and what the cycles add to it.
     extrapolated
         Whether x is outside the data.
 
@@ -54,37 +53,7 @@ class Prediction(fitted.Prediction):
     @property
     def columns(self) -> dict[str, NDArray[Any]]:
         """Each array by name, as `pandas.DataFrame` takes them, after ``date`` if x is dates."""
-        return _columns(self, self.dates, None)
-
-
-def _columns(
-    points: fitted.Prediction, dates: DateAxis | None, given: XValues | None
-) -> dict[str, NDArray[Any]]:
-    arrays = {k: with_blanks(v, given) for k, v in vars(points).items() if np.ndim(v) == 1}
-    return arrays if dates is None else {"date": moments(dates, arrays["x"])} | arrays
-
-
-class Predictive(predictive.Predictive):
-    """The result of `polyev.predictive`.
-
-    Attributes
-    ----------
-    points, inverse
-        The predictions, with an array for each key of the JSON, and the solutions for each reading.
-    degree, posterior
-        The one degree and its posterior, or None if degrees are averaged.
-
-    Examples
-    --------
-    >>> result = polyev.predictive(polyev.load("data/calibration.csv"), degree=2, at=25)
-    >>> result.degree, result.columns["mean"].round(3).tolist()
-    (2, [0.731])
-    """
-
-    @property
-    def columns(self) -> dict[str, NDArray[Any]]:
-        """The points, as `pandas.DataFrame` takes them, with any blank rows of `at_file`."""
-        return _columns(self.points, self.data.source.dates, self.query.given)
+        return columns_of(self, self.dates)
 
 
 class Fit(fitted.Fit):
@@ -92,7 +61,7 @@ class Fit(fitted.Fit):
 
     Attributes
     ----------
-    best_degree, degrees, probabilities, noise
+    best_degree, degrees, probabilities, shape, noise
         What was found.
     data, model
         The points, and the prior and the noise level with where each came from.

@@ -12,10 +12,19 @@ from polyev.prediction.shape_found import ShapeFound
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """The fit that a result was read from, and the reasons to doubt it."""
+    """The fit that a result was read from, and the reasons to doubt it.
+
+    If the curve of one degree was asked for beside the weights of all, `asked` is its fit.
+    """
 
     fitted: Fit = field(repr=False)
     warnings: tuple[Notice, ...]
+    asked: Fit | None = field(default=None, repr=False, kw_only=True)
+
+    @property
+    def shown(self) -> Fit:
+        """The fit whose curve is printed and drawn."""
+        return self.asked or self.fitted
 
     @property
     def data(self) -> Dataset:
@@ -30,9 +39,9 @@ class Result:
     @property
     def noise(self) -> NoiseFound:
         """The noise that was found."""
-        return self.fitted.noise
+        return self.shown.noise
 
     @property
     def shape(self) -> ShapeFound:
         """The shape that was found."""
-        return self.fitted.shape
+        return self.shown.shape

@@ -12,7 +12,6 @@ from polyev.inference.candidates import Candidate, Regression
 from polyev.numerics import exact
 from polyev.numerics.basis import Basis
 from polyev.shapes.log_x import LogAxis
-from polyev.terms.base import Stage
 
 
 @dataclass(frozen=True)
@@ -87,16 +86,17 @@ def equation_of(fit: Fit) -> Equation:
     return _equation(fit.best)
 
 
-def log_x_equation(fit: Fit) -> Equation | None:
-    """The polynomial in log₁₀(x + shift), if the most probable curve follows that."""
-    if (mixture := fit.weights.mixture) is None or not fit.weights.setting.only(Stage.AXIS):
-        return None
-    scorer, setting, degree = mixture.formula
+def formula_equation(fit: Fit) -> Equation:
+    """The polynomial of `Fit.formula`, which may be in log x, and may have shapes added to it."""
+    if not fit.weights.has_rival or (mixture := fit.weights.mixture) is None:
+        return equation_of(fit)
+    scorer, setting, degree = mixture.formula[0], fit.formula.setting, fit.formula.degree
+    if setting == fit.best.regression.setting:
+        return equation_of(fit)
     (solved,) = scorer.solve([setting])
     regression = Regression(scorer.sample, fit.model, setting, degree, (solved, degree))
-    axis = solved.design.axis
-    assert isinstance(axis, LogAxis)
-    return replace(_equation(Candidate(regression, degree)), shift=axis.shift)
+    shift = fit.formula.axis.shift if isinstance(fit.formula.axis, LogAxis) else None
+    return replace(_equation(Candidate(regression, degree)), shift=shift)
 
 
 def _equation(candidate: Candidate) -> Equation:

@@ -6,7 +6,6 @@ from functools import cached_property
 from polyev.checks.residuals import FitCheck, check_fit
 from polyev.checks.warnings import find_warnings
 from polyev.fitted import Fit
-from polyev.prediction.noise_found import NoiseFound
 from polyev.priors.base import DrawablePrior
 from polyev.priors.sampling import Sampled, sample_evidence
 from polyev.results.base import Result
@@ -47,7 +46,7 @@ class Evidence(Result):
     degrees, ranked
         A row for each degree: ascending, and best first.
     best_degree, sampled_best_degree
-        The winner by evidence, and by the N-draw estimate if there is one.
+        The most probable degree, and by the N-draw estimate if there is one.
     fit
         The best or the given degree's curve: `degree`, `coefficients`, `standard_errors`, `centre`
         and `centred_coefficients`.
@@ -61,8 +60,6 @@ class Evidence(Result):
 
     degrees: tuple[DegreeEvidence, ...]
     n_draws: int | None
-    # The fit that the curve is read from, which has the degree fixed if one was given.
-    shown: Fit = field(repr=False)
     check: FitCheck = field(repr=False)
 
     @property
@@ -79,11 +76,6 @@ class Evidence(Result):
         """The degree with the highest N-draw estimate."""
         scores = {row.degree: row.sampled.log_evidence for row in self.degrees if row.sampled}
         return max(scores, key=scores.__getitem__, default=None)
-
-    @property
-    def noise(self) -> NoiseFound:
-        """The noise about the printed curve."""
-        return self.shown.noise
 
     @cached_property
     def fit(self) -> Equation:
@@ -105,4 +97,4 @@ def weigh_degrees(fit: Fit, shown: Fit) -> Evidence:
     rows = zip(fit.degrees, *(column.tolist() for column in columns), sampled, strict=True)
     check = check_fit(shown.best.regression.factorisation, shown.best_degree)
     table = tuple(DegreeEvidence(*row) for row in rows)
-    return Evidence(fit, find_warnings(fit, check, shown), table, n_draws, shown, check)
+    return Evidence(fit, find_warnings(fit, check, shown), table, n_draws, check, asked=shown)

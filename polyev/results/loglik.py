@@ -119,46 +119,44 @@ def score_degrees(fit: Fit) -> Loglik:
     rows: list[DegreeFit] = []
     curves: dict[int, Curve] = {}
     for refined, degrees in groups:
+        given = {d: refined.basis.from_coefficients(supplied[d]) for d in degrees if supplied}
         matrix = np.zeros((len(degrees), degrees[-1] + 1))
         for row, degree in zip(matrix, degrees, strict=True):
-            if supplied:
-                row[: degree + 1] = exact.floats(refined.basis.from_coefficients(supplied[degree]))
-            else:
-                row[: degree + 1] = refined.curve(degree)
+            row[: degree + 1] = exact.floats(given[degree]) if given else refined.curve(degree)
             curves[degree] = refined.basis, row[: degree + 1]
-        largest = dict(zip(degrees, _largest_residuals(fit, refined.basis, matrix), strict=True))
-        if supplied:
-            rows += _supplied(refined, supplied, largest, fit.model.noise.unit)
+        largest = dict(zip(degrees, _largest_residuals(fit, refined, matrix), strict=True))
+        if given:
+            rows += [_supplied(fit, refined, curve, largest[d]) for d, curve in given.items()]
         else:
             rows += _least_squares(refined, centre, largest, fit.model.noise.unit)
     return Loglik(fit, fit.notices, tuple(rows), None if centre is None else float(centre), curves)
 
 
-def _largest_residuals(fit: Fit, basis: Basis, curves: Floats) -> list[float]:
+def _largest_residuals(fit: Fit, refined: Factorisation, curves: Floats) -> list[float]:
+    """Any cycles and steps were taken off the factorisation's y, and are put back."""
+    y, back = fit.weights.leading.sample.y if fit.shape.kinds else refined.y, fit.y_scale.back
+
     def largest(rows: slice) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
-            gaps = fit.y_scale.back(curves @ basis.values(fit.points.x[rows], curves.shape[1] - 1))
-            gaps -= fit.data.y[rows]
+            values = curves @ refined.basis.values(refined.x[rows], curves.shape[1] - 1)
+            values += y[rows] - refined.y[rows]
+            gaps = back(values)
+            gaps -= back(y[rows])
         return np.asarray(np.abs(gaps, out=gaps).max(axis=1))
 
-    blocks = map_blocks(largest, fit.data.n_points, "Measuring residuals")
-    return list(np.max(list(blocks), axis=0).tolist())
+    return list(np.max(list(map_blocks(largest, len(y), "Measuring residuals")), axis=0).tolist())
 
 
-def _supplied(
-    refined: Factorisation, supplied: Mapping[int, Floats], largest: dict[int, float], unit: float
-) -> Iterator[DegreeFit]:
-    for degree in largest:
-        coefficients = supplied[degree]
-        rss = refined.rss_of(refined.basis.from_coefficients(coefficients))
-        scores = refined.criteria(degree, rss)
-        if not math.isfinite(scores[0]):
-            raise DataError(
-                f"the curve of degree {degree} is so far from the data that its log-likelihood is "
-                "too large for a float. Check its coefficients."
-            )
-        is_exact = refined.is_rounding(rss)
-        yield DegreeFit(degree, coefficients, rss / unit**2, *scores, is_exact, largest[degree])
+def _supplied(fit: Fit, refined: Factorisation, curve: Decimals, largest: float) -> DegreeFit:
+    degree, rss = len(curve) - 1, refined.rss_of(curve)
+    scores = refined.criteria(degree, rss)
+    if not math.isfinite(scores[0]):
+        raise DataError(
+            f"the curve of degree {degree} is so far from the data that its log-likelihood is "
+            "too large for a float. Check its coefficients."
+        )
+    given, scaled = fit.data.coefficients[degree], rss / fit.model.noise.unit**2
+    return DegreeFit(degree, given, scaled, *scores, refined.is_rounding(rss), largest)
 
 
 def _least_squares(

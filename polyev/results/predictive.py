@@ -3,8 +3,10 @@
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from polyev.base.arrays import Floats
 from polyev.checks.residuals import FitCheck, check_fit
@@ -16,11 +18,12 @@ from polyev.prediction.inverse import Inverse
 from polyev.priors.base import CURVES
 from polyev.priors.posterior import Posterior
 from polyev.results.base import Result
+from polyev.results.columns import columns_of
+from polyev.results.parts import follows_log_x
 from polyev.results.query import Query
 
 # The default grid reaches a tenth of the data's width past each end, and falls on both ends.
 MARGIN, GRID = 0.1, 121
-FIGURE_POINTS = 241
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,36 +83,15 @@ class Predictive(Result):
     def points(self) -> Points:
         if len(self.query.at):
             return self._predict(self.query.at)
-        if self.query.grid:
-            return self._predict(self._spaced(*self.query.grid))
-        (low, high), x = self.fitted.x_range, self._spaced(*self._default_range, GRID)
-        if low < high:
-            steps = round((GRID - 1) * MARGIN / (1 + 2 * MARGIN))
-            x[[steps, -1 - steps]] = low, high
-        return self._predict(x)
-
-    @cached_property
-    def outline(self) -> Points:
-        """Predictions for a figure: across the grid, or the data, and whatever was asked about."""
-        asked = [*self.query.at, *(s.x for found in self.inverse for s in found.solutions)]
-        low, high = self.query.grid[:2] if self.query.grid else self._default_range
-        if low == high:
-            asked += self._default_range
-        if not asked and len(self.points.x) in range(FIGURE_POINTS // 3, FIGURE_POINTS):
-            return self.points
-        return self._predict(self._spaced(min([low, *asked]), max([high, *asked]), FIGURE_POINTS))
-
-    def _spaced(self, low: float, high: float, count: int) -> Floats:
-        """Evenly spaced in x as it is fitted."""
-        self.fitted.x_scale.forward(np.array([low]), "--grid")
-        return (np.geomspace if self.fitted.x_scale.log else np.linspace)(low, high, count)
+        if (grid := self.query.grid) is None:
+            return self._predict(_default_grid(self.fitted))
+        self.fitted.x_scale.forward(np.array(grid[:1]), "--grid")
+        return self._predict((np.geomspace if self.fitted.x_scale.log else np.linspace)(*grid))
 
     @property
-    def _default_range(self) -> tuple[float, float]:
-        low, high = self.fitted.predictor.x_range
-        margin = MARGIN * (high - low or abs(high) or 1.0)
-        low, high = self.fitted.x_scale.back(np.array([low - margin, high + margin])).tolist()
-        return low, high
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """The points, as `pandas.DataFrame` takes them, with any blank rows of `at_file`."""
+        return columns_of(self.points, self.data.source.dates, self.query.given)
 
     def _predict(self, at: Floats) -> Points:
         fit, level, x = self.fitted, self.query.level, self.fitted.x_scale.forward(at, "--at")
@@ -142,6 +124,18 @@ class Predictive(Result):
         variance = factorisation.rss_of(plugin) / dof if dof > 0 else math.nan
         sd = np.sqrt(np.full(len(x), variance) * (own + shared))
         return factorisation.basis.evaluate(exact.floats(plugin), x), sd
+
+
+def _default_grid(fit: Fit) -> Floats:
+    """Evenly spaced along the trend's axis. One in log x stops at zero."""
+    axis = fit.predictor.best.axis
+    low, high = axis.along(np.array(fit.predictor.x_range))
+    margin = MARGIN * (high - low or abs(high) or 1.0)
+    x = fit.x_scale.back(axis.back(np.linspace(low - margin, high + margin, GRID)))
+    if low < high:
+        steps = round((GRID - 1) * MARGIN / (1 + 2 * MARGIN))
+        x[[steps, -1 - steps]] = fit.x_range
+    return x[x >= 0] if follows_log_x(fit) else x
 
 
 def predict(fit: Fit, query: Query) -> Predictive:

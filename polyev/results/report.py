@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from polyev.checks.sensitivity import Alternative
-from polyev.prediction.noise_found import NoiseFound
 from polyev.results.base import Result
 from polyev.results.evidence import Evidence
 from polyev.results.loglik import Loglik
@@ -34,11 +33,5 @@ class Report(Result):
     sensitivity: tuple[Alternative, ...]
 
     @property
-    def noise(self) -> NoiseFound:
-        """The noise about the printed curve."""
-        return self.evidence.noise
-
-    @property
     def best_degree(self) -> int:
-        """The degree with the highest evidence."""
         return self.evidence.best_degree

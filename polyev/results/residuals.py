@@ -9,7 +9,7 @@ from polyev.base.arrays import Floats
 from polyev.base.blocks import map_blocks
 from polyev.fitted import Fit
 
-# With more points than this, the curve is interpolated from a table, and lack of fit is not tested.
+# With more points than this, lack of fit is not tested, and a curve with no cycle is interpolated.
 MANY = 2**17
 # The table's cells, and how far off it may be in the middle of one, as a share of the noise.
 CELLS, TOLERANCE = 2**12, 1e-4
@@ -47,7 +47,7 @@ class Residuals:
 def _curve_at_rows(fit: Fit) -> Callable[[slice], Floats]:
     """A function that gives the curve at some of the points, in the units of y."""
     x, (low, high) = fit.points.x, fit.x_scale.forward(np.array(fit.x_range), "x")
-    if len(x) <= MANY or low == high:
+    if len(x) <= MANY or low == high or fit.shape.cycles:
         return fit.expected(fit.data.x).__getitem__
     table = fit.expected(fit.x_scale.back(np.linspace(low, high, 2 * CELLS + 1)))
     starts, middles, rises = table[:-1:2], table[1::2], np.diff(table[::2])

@@ -2,12 +2,15 @@
 
 import re
 
+from polyev.base.errors import listing
 from polyev.fitted import Fit
-from polyev.results.equation import Equation, Expansion
+from polyev.results.equation import Expansion, formula_equation
+from polyev.results.parts import added_shapes, is_smooth
 from polyev.views.formats import literal, rounded
 
 # Past this, whoever types the equation into ordinary floats gets another curve.
 FLOAT_DIGITS = 15
+LONGEST_STAND_IN = 6
 
 
 def _letters(fit: Fit) -> tuple[str, str]:
@@ -19,9 +22,11 @@ def _letters(fit: Fit) -> tuple[str, str]:
     return "t" if source.dates else "x", "y"
 
 
-def symbols(fit: Fit) -> tuple[str, str]:
+def symbols(fit: Fit, shift: float | None = None) -> tuple[str, str]:
     """What the polynomial is in, and what it gives, such as ``log10(mass)``."""
     x, y = _letters(fit)
+    if shift is not None:
+        x = f"log10({x} + {shift:.15g})" if shift else f"log10({x})"
     return fit.x_scale.label(x), fit.y_scale.label(y)
 
 
@@ -32,10 +37,20 @@ def power(expansion: Expansion, x: str, exponent: int) -> str:
     return {0: "", 1: x}.get(exponent, f"{x}^{exponent}")
 
 
-def equation_lines(equation: Equation, fit: Fit) -> list[str]:
+def has_equation(fit: Fit) -> bool:
+    """Whether the curve's formula is worth writing out. A long stand-in is not."""
+    return not is_smooth(fit) or fit.formula.degree <= LONGEST_STAND_IN
+
+
+def equation_lines(fit: Fit) -> list[str]:
     """The equation, then centred where x is far from zero, then what its letters stand for."""
-    (x, y), source = symbols(fit), fit.data.source
-    lines = [_written(form, x, y) for form in (equation.plain, equation.centred) if form]
+    if not has_equation(fit):
+        return [f"(No short formula gives it. --export has one of degree {fit.formula.degree}.)"]
+    equation, source = formula_equation(fit), fit.data.source
+    x, y = symbols(fit, equation.shift)
+    kinds = list(dict.fromkeys(f"{shape.name}s" for shape in added_shapes(fit)))
+    added = "".join(f" + {kind}" for kind in kinds)
+    lines = [_written(form, x, y) + added for form in (equation.plain, equation.centred) if form]
     terms = zip(equation.plain.coefficients, equation.plain.places, strict=True)
     digits = max((value.adjusted() - place + 1 for value, place in terms if value), default=0)
     if digits > FLOAT_DIGITS and equation.centred:
@@ -45,10 +60,12 @@ def equation_lines(equation: Equation, fit: Fit) -> list[str]:
     meanings = [source.x, source.y]
     if source.dates:
         meanings[0] = f"{source.dates.unit} since {source.dates.to_text(0)}"
-    pairs = zip(_letters(fit), meanings, strict=True)
+    pairs = list(zip(_letters(fit), meanings, strict=True))[not equation.degree :]
     if explained := [f"{letter} is {meaning}" for letter, meaning in pairs if letter != meaning]:
         lines.append(f"where {' and '.join(explained)}")
-    return lines
+    if kinds:
+        lines.append(f"(--export writes out the {listing(kinds)}.)")
+    return [*lines, "(This only stands in for the smooth curve.)"] if is_smooth(fit) else lines
 
 
 def _written(expansion: Expansion, x: str, y: str) -> str:

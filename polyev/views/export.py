@@ -1,110 +1,165 @@
 """A curve as C, Python or an Excel formula.
 
 Each is Horner's form in t = (x − centre) / half, which runs from about −1 to 1 over the data. Terms
-then stay near the size of the curve, so that it holds in single precision.
+then stay near the size of the curve, so that it holds in single precision. Any cycles and steps
+are then added.
 """
 
 import math
+import re
+import textwrap
 from datetime import datetime, timedelta
 from decimal import Decimal
+from typing import NamedTuple
 
 import numpy as np
 
+from polyev.base.blocks import map_blocks
 from polyev.base.errors import OptionError, listing, plural
 from polyev.base.limits import LANGUAGES
 from polyev.data.dates import DAY, MICROSECONDS
 from polyev.fitted import Fit
 from polyev.numerics import exact
+from polyev.results.parts import added_shapes, follows_log_x, is_smooth, whole
 from polyev.views.formats import printable
 
 # A day that a workbook can name under either of Excel's date systems, from 1900 and from 1904.
 EXCEL_DAY, EXCEL_DAY_FORMULA = datetime(2000, 1, 1), "DATE(2000,1,1)"
+EXCEL_LENGTH = 8192
+C_CLIP = """static double clip(double value, double low, double high)
+{
+    return value < low ? low : value > high ? high : value;
+}
+"""
+PYTHON_CLIP = """def clip(value, low, high):
+    return min(max(value, low), high)
+
+"""
+
+
+class _Code(NamedTuple):
+    """t in terms of x, the coefficients of its powers, and what each shape adds, with its sign."""
+
+    t: str
+    coefficients: list[float]
+    added: list[str]
+
+    def calls(self, function: str) -> bool:
+        return any(function in text for text in (self.t, *self.added))
+
+    def steps(self) -> list[str]:
+        """Statements that C and Python share. The first gives y its first value."""
+        *lower, top = self.coefficients if self.coefficients[1:] else [*self.coefficients, 0.0]
+        horner = [f"y = y * t {_signed(value)}" for value in reversed(lower)]
+        return [f"y = {top}", *horner, *(f"y = y {term}" for term in self.added)]
 
 
 def curve_as_code(fit: Fit, language: str) -> str:
-    """The fit's best curve in one of LANGUAGES, ending in a newline."""
+    """The fit's formula in one of LANGUAGES, ending in a newline."""
     if language not in LANGUAGES:
         raise OptionError(f"--export must be one of {listing(LANGUAGES)}.")
     writer = {"c": _c, "python": _python, "excel": _excel}[language]
-    return "".join(f"{line}\n" for line in writer(fit, *_scaled(fit)))
+    return "".join(f"{line}\n" for line in writer(fit, _code(fit)))
 
 
-def _scaled(fit: Fit) -> tuple[float, float, list[float]]:
-    """The centre, the half-width, and the coefficients of the powers of t."""
-    posterior = fit.best.posterior
-    basis, degree = posterior.basis, posterior.degree
+def _code(fit: Fit) -> _Code:
+    curve = fit.formula
+    basis, degree, first = curve.basis, curve.degree, int(curve.basis.origin)
     middle = 0.0 if basis.origin else (basis.low + basis.high) / 2
     # A power of two, and a multiple of a 16th of it, lose nothing in binary.
     half = 2.0 ** math.ceil(math.log2(max(basis.high - middle, middle - basis.low) or 1))
     centre = round(16 * middle / half) * half / 16
+    own = exact.decimals(curve.centre[first - degree - 1 :])
     with exact.precision(basis.digits(degree)):
-        powers = basis.to_powers(degree, Decimal(centre)) @ posterior.centre
-        return centre, half, [float(value * Decimal(half) ** k) for k, value in enumerate(powers)]
-
-
-def _comment(fit: Fit, centre: float, half: float, coefficients: list[float]) -> list[str]:
-    source, (low, high) = fit.data.source, fit.x_range
-    curve = np.polyval(coefficients[::-1], (fit.points.x - centre) / half).astype(np.float64)
-    errors = np.abs(fit.data.y - fit.y_scale.back(curve))
-    lines = [f"{source.y} from {source.x}: degree {fit.best_degree}, fitted by polyev."]
-    if source.dates:
-        lines.append(f"x is {source.dates.unit} since {source.dates.to_text(0)}.")
-    lines.append(f"It holds for x from {low:.7g} to {high:.7g}.")
-    lines.append(f"Its largest residual is {np.delete(errors, fit.stray_rows).max():.3g}.")
-    if len(strays := fit.stray_rows):
-        worst = errors[strays].max()
-        lines.append(f"That leaves out {plural(len(strays), 'stray')}, off by up to {worst:.3g}.")
-    return [printable(line) for line in lines]
-
-
-def _t(x: str, centre: float, half: float, style: str = "") -> str:
-    shifted = f"({x} {'-' if centre > 0 else '+'} {abs(centre):{style}})" if centre else x
-    return f"{shifted} / {half:{style}}"
-
-
-def _c(fit: Fit, centre: float, half: float, coefficients: list[float]) -> list[str]:
-    comment = _comment(fit, centre, half, coefficients)
-    comment = [line.replace("*/", "* /").replace("/*", "/ *") for line in comment]
-    return [
-        *(["#include <math.h>", ""] if fit.x_scale.log or fit.y_scale.log else []),
-        *(f"/* {line} */" for line in comment),
-        "double curve(double x)",
-        "{",
-        f"    const double t = {_t('log10(x)' if fit.x_scale.log else 'x', centre, half)};",
-        f"    double y = {coefficients[-1]};" if coefficients[1:] else "    double y = 0.0;",
-        *(f"    y = y * t {_signed(c)};" for c in coefficients[-2::-1] or coefficients),
-        "    return pow(10.0, y);" if fit.y_scale.log else "    return y;",
-        "}",
-    ]
-
-
-def _python(fit: Fit, centre: float, half: float, coefficients: list[float]) -> list[str]:
-    return [
-        *(["from math import log10", "", ""] if fit.x_scale.log else []),
-        "def curve(x):",
-        *(f"    # {line}" for line in _comment(fit, centre, half, coefficients)),
-        f"    t = {_t('log10(x)' if fit.x_scale.log else 'x', centre, half)}",
-        f"    y = {coefficients[-1]}" if coefficients[1:] else "    y = 0.0",
-        *(f"    y = y * t {_signed(c)}" for c in coefficients[-2::-1] or coefficients),
-        "    return 10.0**y" if fit.y_scale.log else "    return y",
-    ]
+        powers = basis.to_powers(degree, Decimal(centre))[:, first:] @ own
+        coefficients = [float(value * Decimal(half) ** k) for k, value in enumerate(powers)]
+    coefficients[0] += curve.offset
+    texts = [f"({curve.axis.code} {_signed(-centre)})" if centre else curve.axis.code]
+    for shape, place in curve.shapes.items():
+        texts += [
+            f"{_signed(k)} * {text}" for k, text in shape.code(curve.centre[place], curve.axis)
+        ]
+    x = fit.x_scale.label("x")
+    shifted, *added = (text.replace("x", x).replace("- -", "+ ") for text in texts)
+    return _Code(f"{shifted} / {half}", coefficients, added)
 
 
 def _signed(value: float) -> str:
     return f"{'-' if value < 0 else '+'} {abs(value)}"
 
 
-def _excel(fit: Fit, centre: float, half: float, coefficients: list[float]) -> list[str]:
+def _accuracy(fit: Fit) -> list[str]:
+    """How far the formula lies from the points."""
+    curve, x = fit.formula, fit.points.x
+    values = map_blocks(lambda rows: whole(curve, x[rows]), len(x), "Measuring residuals")
+    errors = np.abs(fit.data.y - fit.y_scale.back(np.concatenate(list(values))))
+    lines = ["It only stands in for a smooth curve."] if is_smooth(fit) else []
+    lines.append(f"Its largest residual is {np.delete(errors, fit.stray_rows).max():.3g}.")
+    if len(strays := fit.stray_rows):
+        worst = errors[strays].max()
+        lines.append(f"That leaves out {plural(len(strays), 'stray')}, off by up to {worst:.3g}.")
+    return lines
+
+
+def _comment(fit: Fit) -> list[str]:
+    source, (low, high) = fit.data.source, fit.x_range
+    form = f"degree {fit.formula.degree}{' in log x' * follows_log_x(fit)}"
+    lines = [f"{source.y} from {source.x}: {form}, fitted by polyev."]
+    if added_shapes(fit):
+        lines += textwrap.wrap(fit.shape.description.replace("±", "+/-"), 72)
+    if source.dates:
+        lines.append(f"x is {source.dates.unit} since {source.dates.to_text(0)}.")
+    lines.append(f"It holds for x from {low:.7g} to {high:.7g}.")
+    return [printable(line) for line in (*lines, *_accuracy(fit))]
+
+
+def _c(fit: Fit, code: _Code) -> list[str]:
+    comment = [line.replace("*/", "* /").replace("/*", "/ *") for line in _comment(fit)]
+    first, *rest = code.steps()
+    needs_maths = code.calls("cos") or code.calls("log10") or fit.y_scale.log
+    return [
+        *(["#include <math.h>", ""] if needs_maths else []),
+        *([C_CLIP] if code.calls("clip") else []),
+        *(f"/* {line} */" for line in comment),
+        "double curve(double x)",
+        "{",
+        f"    const double t = {code.t};",
+        f"    double {first};",
+        *(f"    {step};" for step in rest),
+        "    return pow(10.0, y);" if fit.y_scale.log else "    return y;",
+        "}",
+    ]
+
+
+def _python(fit: Fit, code: _Code) -> list[str]:
+    imported = ", ".join(filter(code.calls, ("cos", "log10")))
+    return [
+        *([f"from math import {imported}", "", ""] if imported else []),
+        *([PYTHON_CLIP] if code.calls("clip") else []),
+        "def curve(x):",
+        *(f"    # {line}" for line in _comment(fit)),
+        f"    t = {code.t}",
+        *(f"    {step}" for step in code.steps()),
+        "    return 10.0**y" if fit.y_scale.log else "    return y",
+    ]
+
+
+def _excel(fit: Fit, code: _Code) -> list[str]:
     """Excel keeps 15 digits of a number. Where x is dates, A1 holds a date."""
-    x = "A1"
-    note = ""
+    x, remarks = "A1", _accuracy(fit) if is_smooth(fit) else []
     if dates := fit.data.source.dates:
         days = (EXCEL_DAY - dates.origin.replace(tzinfo=None)) / timedelta(days=1)
         x = f"(A1-{EXCEL_DAY_FORMULA}{days:+.15G})*{DAY / MICROSECONDS[dates.unit]:.15G}"
-        if dates.origin.tzinfo:  # N of a text is 0, which is how a formula carries a remark
-            note = '+N("A1 is a time in UTC")'
-    t = _t(f"LOG10({x})" if fit.x_scale.log else x, centre, half, ".15G").replace(" ", "")
-    formula = f"{coefficients[-1]:.15G}" if coefficients[1:] else f"{coefficients[0]:.15G}+0*A1"
-    for value in coefficients[-2::-1]:
-        formula = f"{value:.15G}+{t}*({formula})"
-    return [f"=10^({formula}){note}" if fit.y_scale.log else f"={formula}{note}"]
+        remarks += ["A1 is a time in UTC"] if dates.origin.tzinfo else []
+    *lower, top = code.coefficients
+    formula = f"{top}" if lower else f"{top}+0*x"
+    for value in reversed(lower):
+        formula = f"{value}+{code.t}*({formula})"
+    formula = "".join([formula, *code.added]).replace(" ", "").replace("clip", "median").upper()
+    formula = re.sub(r"\d+\.\d+(E[-+]\d+)?", lambda number: f"{float(number[0]):.15G}", formula)
+    formula = (f"=10^({formula})" if fit.y_scale.log else f"={formula}").replace("X", x)
+    # N of a text is 0, which is how a formula carries a remark.
+    formula += "".join(f'+N("{remark}")' for remark in remarks)
+    if len(formula) > EXCEL_LENGTH:
+        raise OptionError("this curve is too long for a formula in Excel. Export c or python.")
+    return [formula]

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from polyev.base.arrays import Floats
 from polyev.data.dataset import Source
-from polyev.data.dates import DAY, FURTHEST, MICROSECONDS, SECOND, STEPS, USUAL_STEP, DateAxis
+from polyev.data.dates import DAY, MICROSECONDS, DateAxis
 from polyev.numerics import exact
+from polyev.results.columns import moments
 
 
 def printable(text: str) -> str:
@@ -52,17 +53,6 @@ def x_text(x: float, source: Source, error: float | None = None) -> str:
         days = (error or 0) * MICROSECONDS[source.dates.unit] / DAY
         return text.partition("T")[0] if days >= 1 else text
     return f"{x:.15g}" if error is None else to_within(x, error)
-
-
-def moments(dates: DateAxis, x: Floats) -> NDArray[np.datetime64]:
-    """The dates at many x, each as `DateAxis.to_text` would give it, or NaT."""
-    elapsed = x * MICROSECONDS[dates.unit]
-    known = np.abs(elapsed) < FURTHEST
-    elapsed = np.where(known, elapsed, 0)
-    slack = (4 * np.spacing(np.abs(elapsed))).astype(np.int64)
-    counts = elapsed.round().astype(np.int64) + dates.to_datetime64(0).astype(np.int64) + slack
-    counts -= counts % np.where(counts % SECOND <= 2 * slack, SECOND, STEPS[USUAL_STEP[dates.unit]])
-    return np.where(known, counts.astype("datetime64[us]"), np.datetime64("NaT", "us"))
 
 
 def date_texts(dates: DateAxis, x: Floats) -> NDArray[Any]:

@@ -5,15 +5,14 @@ from functools import cache
 from typing import Any
 
 import msgspec
-import numpy as np
-from numpy.typing import NDArray
 
-from polyev.data.readings import XValues
 from polyev.results.base import Result
 from polyev.results.calibration import Calibration
-from polyev.results.equation import Equation, log_x_equation
+from polyev.results.columns import columns_of, with_blanks
+from polyev.results.equation import Equation, formula_equation
 from polyev.results.evidence import Evidence
 from polyev.results.loglik import Loglik
+from polyev.results.parts import follows_log_x
 from polyev.results.predictive import Predictive
 from polyev.results.report import Report
 from polyev.results.residuals import summarise_residuals
@@ -110,7 +109,8 @@ def _document(result: Result) -> Json:
 
 
 def _shape(result: Result) -> Json:
-    shape, dates, in_logs = result.shape, result.data.source.dates, log_x_equation(result.fitted)
+    shape, dates = result.shape, result.data.source.dates
+    in_logs = formula_equation(result.shown) if follows_log_x(result.shown) else None
     steps = [
         vars(step) | ({"date": dates.to_text(step.x)} if dates else {}) for step in shape.steps
     ]
@@ -139,19 +139,8 @@ def _curve(equation: Equation) -> Json:
 def point_columns(result: Predictive) -> dict[str, Any]:
     """An array for each key of a point. A file of x values keeps its blank rows."""
     given, dates = result.query.given, result.data.source.dates
-    columns = {name: array for name, array in vars(result.points).items() if name != "draws"}
-    if dates is not None:
-        columns = {"date": date_texts(dates, result.points.x)} | columns
-    return {name: with_blanks(column, given) for name, column in columns.items()}
-
-
-def with_blanks(column: NDArray[Any], given: XValues | None) -> NDArray[Any]:
-    """The values of the points, spread over the rows that were given. A blank is NaN or None."""
-    if given is None or len(given.x) == len(column):
-        return column
-    whole = np.full(len(given.x), np.nan if column.dtype.kind == "f" else None)
-    whole[~np.isnan(given.x)] = column
-    return whole
+    texts = {"date": with_blanks(date_texts(dates, result.points.x), given)} if dates else {}
+    return texts | columns_of(result.points, None, given)
 
 
 def _calibration(result: Calibration) -> Json:

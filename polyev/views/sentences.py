@@ -1,55 +1,24 @@
-"""The settings and the verdicts, in words that the terminal and the report share."""
+"""The settings and the answers, in words that the terminal and the report share."""
 
 import math
 
 import numpy as np
 
-from polyev.base.errors import listing, numbered, plural
+from polyev.base.errors import listing, plural
 from polyev.data.dataset import Dataset, Source
 from polyev.fitted import Fit
 from polyev.inference.model import Model
 from polyev.prediction.inverse import Inverse, Solution
-from polyev.priors.sampling import MIN_EFFECTIVE
 from polyev.results.base import Result
 from polyev.results.calibration import Calibration
-from polyev.results.evidence import Evidence
-from polyev.results.loglik import Loglik
+from polyev.results.parts import is_smooth
 from polyev.results.predictive import Predictive
 from polyev.results.residuals import Residuals
-from polyev.views.formats import chance, fixed, significant, to_within, x_text
+from polyev.views.formats import chance, significant, to_within, x_text
 from polyev.views.inputs import heading_lines
 
-# Odds under 3 to 1 are "not worth more than a bare mention" (Kass and Raftery 1995).
-TIE = 3
 # The customary level of the test for lack of fit.
 SIGNIFICANT = 0.05
-# The warnings which say that the winner's probability is not to be taken at face value.
-DOUBTFUL = (
-    "poor_fit",
-    "prior_misses_fit",
-    "noise_too_small",
-    "noise_too_large",
-    "outliers",
-    "degree_rejected",
-    "best_at_max_degree",
-)
-
-
-def has_warning(result: Result, *codes: str) -> bool:
-    """Whether the result carries any of these warnings."""
-    return any(notice.code in codes for notice in result.warnings)
-
-
-def fits_poorly(result: Evidence) -> bool:
-    """Whether the winning degree fails to describe the data."""
-    return result.check.structured or result.check.misfit or has_warning(result, "prior_misses_fit")
-
-
-def degrees_named(degrees: list[int]) -> str:
-    """``degree 2``, ``degrees 2 and 5``, or ``degrees 3 to 6``."""
-    if len(degrees) > 2 and degrees == list(range(degrees[0], degrees[-1] + 1)):
-        return f"degrees {degrees[0]} to {degrees[-1]}"
-    return numbered("degree", degrees, most=31)
 
 
 def input_name(data: Dataset) -> str:
@@ -90,84 +59,17 @@ def _stated_noise(model: Model, data: Dataset) -> str:
 def noise_line(result: Result) -> str:
     """The noise that was found. It is empty where a stated level was simply taken."""
     model, description = result.model, result.noise.description
-    if model.kinds and not model.assumed:
+    if model.kinds and not model.assumed & set(model.kinds):
         return description
     if model.noise.sigma is not None and not model.kinds and result.data.x_sigma is None:
         return ""
     return description if model.plain.kinds else f"{description} (Other kinds were not weighed.)"
 
 
-def loglik_verdict(result: Loglik) -> str:
-    """Which degree fits best."""
-    best = result.best
-    if best.exact:
-        return f"Degree {best.degree} fits best: it passes through every point."
-    verdict = f"Degree {best.degree} fits best (log-likelihood {fixed(best.log_likelihood, 2)})"
-    if result.supplied or len(result.degrees) == 1:
-        return f"{verdict}."
-    return f"{verdict}; BIC prefers degree {min(result.degrees, key=lambda row: row.bic).degree}."
-
-
-def is_near_tie(result: Evidence) -> bool:
-    """Whether the data barely tell the first two degrees apart."""
-    best, *rest = result.ranked
-    return bool(rest) and best.probability < TIE * rest[0].probability
-
-
-def evidence_verdict(result: Evidence) -> str:
-    """The best degree, its probability and the runner-up."""
-    best, *rest = result.ranked
-    if not rest:
-        return f"Only degree {best.degree} was weighed, so there is nothing to compare it with."
-    standing = "is narrowly ahead" if is_near_tie(result) else "is favoured"
-    if fits_poorly(result) and result.shown is result.fitted:
-        standing = "ranks first but does not describe the data"
-    odds = f", ln B = {fixed(rest[0].log_bayes_factor, 1)}" if result.model.absolute else ""
-    parts = [
-        f"Degree {best.degree} {standing} (probability {chance(best.probability)}); "
-        f"degree {rest[0].degree} is next ({chance(rest[0].probability)}{odds})."
-    ]
-    if has_warning(result, *DOUBTFUL):
-        parts.append("Read the warnings before relying on it.")
-    return " ".join(parts)
-
-
-def sampling_verdict(result: Evidence) -> str:
-    """Whether the N-draw estimate agrees, and where it has collapsed."""
-    if result.n_draws is None:
-        return ""
-    text = f"The {result.n_draws:,}-draw estimate "
-    if result.sampled_best_degree == result.best_degree:
-        text += "picks the same degree."
-    else:
-        text += (
-            f"disagrees and picks degree {result.sampled_best_degree}; "
-            "the verdict rests on the converged values."
-        )
-    collapsed = [row for row in result.degrees if row.sampled and row.sampled.collapsed]
-    if not collapsed:
-        return text
-    text += (
-        f" It has collapsed at {degrees_named([row.degree for row in collapsed])}, "
-        f"where fewer than {MIN_EFFECTIVE} draws carry the weight"
-    )
-    shortfall, degree = max(
-        (row.log_evidence - row.sampled.log_evidence, row.degree)
-        for row in collapsed
-        if row.sampled
-    )
-    if shortfall < 2:
-        return f"{text}, so it means little there."
-    amount = f"{significant(shortfall, 3)} nats" if shortfall < 1e300 else "vastly"
-    return (
-        f"{text}. It is {amount} too low at degree {degree}: "
-        "that is sampling failure, not a penalty for complexity."
-    )
-
-
 def residual_lines(residuals: Residuals, fit: Fit) -> list[str]:
     """The size of the residuals and R², and then any test for lack of fit."""
-    text = f"Residuals{' without the strays' if len(fit.stray_rows) else ''}: "
+    text = "Residuals of the smooth curve" if is_smooth(fit) else "Residuals"
+    text += " without the strays: " if len(fit.stray_rows) else ": "
     text += f"RMS {significant(residuals.rms, 3)}, largest {significant(residuals.largest, 3)}."
     if (r_squared := residuals.r_squared) is not None:
         decimals = next((k for k in range(4, 9) if r_squared < 1 - 10.0 ** (1 - k)), 9)
@@ -185,20 +87,23 @@ def residual_lines(residuals: Residuals, fit: Fit) -> list[str]:
     ]
 
 
-def degree_used(fit: Fit) -> str:
-    """Which degrees a prediction rests on."""
+def curves_used(fit: Fit) -> str:
+    """Which curves a prediction rests on."""
     if fit.degree is not None:
         return f"degree {fit.degree}"
+    if fit.weights.has_rival:
+        return "averaged over shapes and degrees"
     best = fit.best_degree
     return (
         f"averaged over degree (the best is {best}, probability {chance(fit.probabilities[best])})"
     )
 
 
-def slope_unit(source: Source) -> str:
-    """Such as ``level per year``."""
-    per = source.dates.unit.removesuffix("s") if source.dates else f"unit of {source.x}"
-    return f"{source.y} per {per}"
+def x_unit(source: Source) -> str:
+    """What a rate is per, such as ``year``."""
+    if source.dates:
+        return source.dates.unit.removesuffix("s")
+    return "year" if source.x.lower() == "year" else f"unit of {source.x}"
 
 
 def limits_line(result: Calibration) -> str:

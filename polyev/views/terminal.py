@@ -8,16 +8,14 @@ from rich.console import Console, JustifyMethod
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from polyev.fitted import Fit
 from polyev.results.base import Result
 from polyev.results.calibration import Calibration
-from polyev.results.equation import Equation
 from polyev.results.evidence import Evidence
 from polyev.results.loglik import Loglik
 from polyev.results.predictive import Predictive
 from polyev.results.report import Report
 from polyev.results.residuals import summarise_residuals
-from polyev.views import sentences
+from polyev.views import sentences, verdicts
 from polyev.views.equations import equation_lines
 from polyev.views.formats import printable
 from polyev.views.report.discussion import discussion
@@ -35,20 +33,19 @@ def show(result: Result, slope: bool = False) -> None:
     _say(console, heading, style="bold")
     _say(console, *settings)
     if isinstance(result, Loglik):
+        _say(console, verdicts.shape_verdict(result.fitted))
         if not result.supplied:
             _draw(console, degrees.coefficient_table(result))
         _draw(console, degrees.loglik_table(result))
-        _say(console, "\n" + sentences.loglik_verdict(result), style="bold")
+        _say(console, "\n" + verdicts.loglik_verdict(result), style="bold")
     elif isinstance(result, Evidence):
         _draw(console, degrees.evidence_table(result))
-        _say(console, "\n" + sentences.evidence_verdict(result), style="bold")
-        if result.shown is not result.fitted:
-            _say(console, f"The curve of degree {result.shown.degree}, as asked:")
-        _equation(console, result.fit, result.shown)
+        _say(console, "\n" + verdicts.evidence_verdict(result), style="bold")
+        _equation(console, result)
         if not result.data.coefficients:  # the exercise is about those, and not this curve
             residuals = summarise_residuals(result.shown)
             _say(console, *sentences.residual_lines(residuals, result.shown))
-        _say(console, sentences.sampling_verdict(result))
+        _say(console, verdicts.sampling_verdict(result))
     elif isinstance(result, Predictive):
         _predictive(console, result, slope)
     elif isinstance(result, Calibration):
@@ -58,7 +55,7 @@ def show(result: Result, slope: bool = False) -> None:
         _draw(console, degrees.evidence_table(result.evidence))
         _draw(console, degrees.sensitivity_table(result))
         _say(console, "\n" + discussion(result))
-        _equation(console, result.evidence.fit, result.evidence.shown)
+        _equation(console, result)
 
 
 def show_summary(rows: Sequence[dict[str, str]]) -> None:
@@ -67,7 +64,8 @@ def show_summary(rows: Sequence[dict[str, str]]) -> None:
 
 
 def _predictive(console: Console, result: Predictive, slope: bool) -> None:
-    _say(console, f"Prediction: {sentences.degree_used(result.fitted)}")
+    _say(console, verdicts.curve_verdict(result.fitted), style="bold")
+    _say(console, f"Prediction: {sentences.curves_used(result.fitted)}")
     if len(result.query.at) or result.query.grid or slope or not result.inverse:
         _draw(console, points.predictive_table(result, slope))
     else:
@@ -80,8 +78,9 @@ def _predictive(console: Console, result: Predictive, slope: bool) -> None:
 
 
 def _calibration(console: Console, result: Calibration) -> None:
-    _say(console, f"Curve: {sentences.degree_used(result.fitted)}")
-    _equation(console, result.fit, result.fitted)
+    _say(console, verdicts.shape_verdict(result.fitted), style="bold")
+    _say(console, f"Curve: {sentences.curves_used(result.fitted)}")
+    _equation(console, result)
     _say(console, *sentences.residual_lines(result.residuals, result.fitted))
     _draw(console, points.standards_table(result))
     _say(console, "\n" + sentences.limits_line(result), style="bold")
@@ -90,9 +89,11 @@ def _calibration(console: Console, result: Calibration) -> None:
         _draw(console, table)
 
 
-def _equation(console: Console, equation: Equation, fit: Fit) -> None:
+def _equation(console: Console, result: Result) -> None:
     """Each line breaks only before a sign, so that a term stays whole."""
-    for line in equation_lines(equation, fit):
+    if result.shown is not result.fitted:
+        _say(console, f"The curve of degree {result.shown.degree}, as asked:")
+    for line in equation_lines(result.shown):
         rows = [""]
         for term in re.split(r"(?= [-+] (?![^()]*\)))", printable(line)):
             if rows[-1] and len(rows[-1] + term) > console.width - 2:

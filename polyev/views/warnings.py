@@ -65,10 +65,9 @@ def _best_at_max_degree(facts: Facts, fit: Fit) -> str:
 
 def _not_a_polynomial(facts: Facts, fit: Fit) -> str:
     return (
-        f"The most probable curve is no polynomial in {fit.data.source.x}. Degree "
-        f"{facts['degree']} only stands in for it, and is off by up to "
-        f"{significant(facts['largest_error'], 2)} within the data. Predictions use the curve "
-        "itself; --shape polynomial keeps them to polynomials."
+        f"Degree {facts['degree']} in {fit.data.source.x} only stands in for the curve, and is off "
+        f"by up to {significant(facts['largest_error'], 2)} within the data. Predictions use the "
+        "curve itself; --shape polynomial keeps them to polynomials."
     )
 
 

@@ -160,11 +160,7 @@ def test_results_do_not_depend_on_the_number_of_cores(run_json, monkeypatch):
     [
         (["--help"], ["numpy", "rich"]),
         (["evidence", DATA / "calibration.csv", "--json"], ["rich", "pyarrow"]),
-        pytest.param(
-            ["evidence", DATA / "sensor.csv", "--json"],
-            ["scipy"],
-            marks=pytest.mark.xfail(reason="Fit.expected imports scipy.special for a median"),
-        ),
+        (["evidence", DATA / "sensor.csv", "--json"], ["scipy"]),
         (["evidence", MAT, "-N", 500, "--json"], ["scipy.stats", "scipy.optimize", "matplotlib"]),
     ],
 )

@@ -13,7 +13,7 @@ from conftest import DATA, curved
 
 import polyev
 from polyev.views.report.discussion import discussion
-from polyev.views.sentences import evidence_verdict
+from polyev.views.verdicts import evidence_verdict
 
 X = np.linspace(0, 1, 60)
 MAT = DATA / "INPUT.mat"

@@ -12,9 +12,8 @@ from polyev.results.evidence import Evidence
 from polyev.results.loglik import Loglik
 from polyev.results.predictive import Predictive
 from polyev.views.figures.calibration import calibration_figure
-from polyev.views.figures.drawing.layout import ALONE, places, with_legend
 from polyev.views.figures.drawing.style import styled
-from polyev.views.figures.evidence import draw_fit, evidence_figure
+from polyev.views.figures.evidence import evidence_figure, fit_figure
 from polyev.views.figures.loglik import loglik_figure
 from polyev.views.figures.predictive import predictive_figure
 
@@ -30,9 +29,7 @@ def figure(result: Result | Fit) -> Figure:
     """The figure that the result's command saves, or a fit's curve over its residuals."""
     with styled():
         if isinstance(result, Fit):
-            (place,) = places([ALONE], 6.2)
-            draw_fit(place, result, result.stray_rows)
-            return with_legend(place.figure)
+            return fit_figure(result)
         if isinstance(result, Loglik):
             return loglik_figure(result)
         if isinstance(result, Evidence):

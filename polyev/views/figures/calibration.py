@@ -5,11 +5,11 @@ from matplotlib.figure import Figure
 
 from polyev.results.calibration import Calibration
 from polyev.views.figures.curve import (
+    band_over,
     curve_title,
     draw_band,
     draw_data,
     frame,
-    grid_over,
     shade_extrapolation,
     stray_rows,
 )
@@ -37,7 +37,7 @@ def calibration_figure(result: Calibration) -> Figure:
     fit, strays, unknowns = result.fitted, stray_rows(result), result.unknowns
     limits = {kind: x for kind, x in vars(result.limits).items() if x is not None}
     x = x_ruler(fit, np.append(unknowns.x, list(limits.values())))
-    curve = fit.predict(grid_over(x), result.level)
+    curve = band_over(fit, x, result.level)
     (place,) = places([8.0], 7.2)
     upper, lower = place.split(0.27)
     title = curve_title(fit, "Calibration curve")

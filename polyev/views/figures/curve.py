@@ -1,5 +1,7 @@
 """The data with a curve and its band, which every command's figure shows."""
 
+from dataclasses import replace
+
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
@@ -9,7 +11,8 @@ from polyev.base.arrays import Floats, Integers
 from polyev.base.limits import LEVEL
 from polyev.fitted import Fit, Prediction
 from polyev.results.base import Result
-from polyev.results.evidence import Evidence
+from polyev.results.parts import follows_log_x, part
+from polyev.shapes.cycle import Cycle
 from polyev.views.figures.drawing.layout import Panel, Place
 from polyev.views.figures.drawing.points import (
     CIRCLES,
@@ -19,22 +22,48 @@ from polyev.views.figures.drawing.points import (
     off_scale,
 )
 from polyev.views.figures.drawing.rulers import Y_REACH, Ruler, x_ruler, y_ruler
-from polyev.views.figures.drawing.style import BLUE, GREY, RED, users_text
+from polyev.views.figures.drawing.style import BLUE, GREY, ORANGE, RED, users_text
 from polyev.views.formats import significant
 from polyev.views.sentences import percent
 
 GRID = 161
+# A cycle gets this many points to a turn. More turns than MOST_TURNS cannot be told apart.
+PER_TURN, MOST_TURNS = 24, 120
 
 
-def grid_over(ruler: Ruler, ends: tuple[float, float] | None = None) -> Floats:
+def grid_over(ruler: Ruler, ends: tuple[float, float] | None = None, count: int = GRID) -> Floats:
     """Values of x that look evenly spaced on the axis: between `ends`, or along all of it."""
     first, last = (0, 1) if ends is None else ruler.share(ends)
-    return ruler.at(np.linspace(first, last, GRID))
+    return ruler.at(np.linspace(first, last, count))
+
+
+def band_over(fit: Fit, x: Ruler, level: float = LEVEL, within_data: bool = False) -> Prediction:
+    """Predictions that show every turn, step and drift. A cycle too fast for that widens them."""
+    curve, ends = fit.predictor.best, fit.x_range if within_data else None
+    span = np.ptp(fit.x_scale.forward(grid_over(x, ends, 2), "x"))
+    turns = {cycle: span / cycle.period for cycle in curve.setting.of(Cycle)}
+    fast = [cycle for cycle in turns if turns[cycle] > MOST_TURNS]
+    count = max([GRID, *(PER_TURN * turns[cycle] for cycle in turns if cycle not in fast)])
+    grid = grid_over(x, ends, round(count))
+    marks = [fit.x_scale.back(s.landmarks(curve.axis)) for s in curve.shapes if not s.periodic]
+    if curve.drift is not None:  # which bends at every reading
+        near = fit.data.x[(fit.data.x >= grid[0]) & (fit.data.x <= grid[-1])]
+        marks.append(near[:: 1 + len(near) // CIRCLES])
+    at = np.unique(np.clip(np.concatenate([grid, *marks]), grid[0], grid[-1]))
+    band = fit.predict(at[at >= 0] if follows_log_x(fit) else at, level)
+    for cycle in fast:
+        fitted_x, phases = fit.x_scale.forward(band.x, "x"), np.arange(PER_TURN) / PER_TURN
+        waves = np.array([part(curve, cycle, fitted_x + k * cycle.period) for k in phases])
+        moves = np.array([0 * waves[0], waves.min(axis=0), waves.max(axis=0)]) - waves[0]
+        values = np.array([band.mean, band.lower, band.upper])
+        mean, lower, upper = values * 10**moves if fit.y_scale.log else values + moves
+        band = replace(band, mean=mean, lower=lower, upper=upper)
+    return band
 
 
 def stray_rows(result: Result) -> Integers:
     """The dataset's rows that the result names as strays, or warns of as outliers."""
-    fit = result.shown if isinstance(result, Evidence) else result.fitted
+    fit = result.shown
     lines = [notice.facts["lines"] for notice in result.warnings if notice.code == "outliers"]
     if not lines:
         return fit.stray_rows
@@ -46,6 +75,7 @@ def draw_data(panel: Panel, fit: Fit, strays: Integers, named: bool = True) -> N
     """The points with their error bars, and the strays in red with their places in the file."""
     data = fit.data
     draw_points(panel, data.x, data.y, data.x_sigma, data.sigma)
+    strays = strays[np.abs(panel.x.share(data.x[strays]) - 0.5) <= 0.5]
     x, y = data.x[strays], data.y[strays]
     mark_points(panel, x, y, "o", RED, "looks wrong")
 
@@ -58,13 +88,15 @@ def draw_data(panel: Panel, fit: Fit, strays: Integers, named: bool = True) -> N
 
 
 def draw_band(panel: Panel, band: Prediction, level: float) -> None:
-    """The curve on its band."""
-    centre, lower, upper = panel.y.clipped([band.mean, band.lower, band.upper])
+    """The curve on its band, and its trend where a cycle or a drift moves it off that."""
+    centre, lower, upper, trend = panel.y.clipped([band.mean, band.lower, band.upper, band.curve])
     legend = f"{percent(level)} of new readings"
     panel.axes.fill_between(
         band.x, lower, upper, fc=(BLUE, 0.18), ec=(BLUE, 0.6), lw=0.5, label=legend
     )
-    panel.axes.plot(band.x, centre, color=BLUE, linewidth=1.8)
+    panel.axes.plot(band.x, centre, color=BLUE, linewidth=1.8 if len(band.x) <= 2 * GRID else 1)
+    if np.median(np.abs(centre - trend)) > 0.05 * np.median(upper - lower):
+        panel.axes.plot(band.x, trend, color=ORANGE, linewidth=1.8, label="trend", zorder=5)
 
 
 def shade_extrapolation(panel: Panel, fit: Fit) -> None:
@@ -90,6 +122,8 @@ def frame(
 
 def curve_title(fit: Fit, subject: str) -> str:
     """Such as ``Prediction of degree 2``."""
+    if fit.weights.has_rival:
+        return f"{subject}: no polynomial"
     if fit.degree is None:
         return f"{subject}, averaged (degree {fit.best_degree} leads)"
     return f"{subject} of degree {fit.degree}"
@@ -98,7 +132,7 @@ def curve_title(fit: Fit, subject: str) -> str:
 def draw_curve(place: Place, fit: Fit, strays: Integers) -> Panel:
     """The data, with the curve and its band across them."""
     ruler = x_ruler(fit)
-    band = fit.predict(grid_over(ruler, fit.x_range))
+    band = band_over(fit, ruler, within_data=True)
     title = curve_title(fit, "The data and the curve")
     panel = Panel(place, ruler, frame(fit, ruler, band, strays), title)
     draw_band(panel, band, LEVEL)
@@ -114,7 +148,7 @@ def plot_on(axes: Axes | None, fit: Fit) -> Axes:
         axes = pyplot.subplots()[1]
     data, source, strays = fit.data, fit.data.source, fit.stray_rows
     ruler = x_ruler(fit)
-    band = fit.predict(grid_over(ruler, fit.x_range))
+    band = band_over(fit, ruler, within_data=True)
     x, grid = (source.dates.to_datetime64(at) if source.dates else at for at in (data.x, band.x))
     with rc_context({"date.converter": "concise"}):
         (line,) = axes.plot(grid, band.mean, zorder=3, label="fitted curve")
@@ -125,7 +159,8 @@ def plot_on(axes: Axes | None, fit: Fit) -> Axes:
         axes.plot(x[strays], data.y[strays], "o", color=RED, label="looks wrong")
     for axis, name in ((axes.xaxis, source.x), (axes.yaxis, source.y)):
         axis.set_label_text(name, **users_text(name))
-    for scale, set_scale in ((fit.x_scale, axes.set_xscale), (fit.y_scale, axes.set_yscale)):
-        if scale.log:
-            set_scale("log")
+    if fit.x_scale.log or (follows_log_x(fit) and fit.x_range[0] > 0):
+        axes.set_xscale("log")
+    if fit.y_scale.log:
+        axes.set_yscale("log")
     return axes

@@ -9,13 +9,15 @@ from matplotlib.figure import Figure
 from polyev.base.arrays import Flags, Floats, Integers
 from polyev.fitted import Fit
 from polyev.results.evidence import Evidence
+from polyev.results.parts import added_shapes
 from polyev.views.figures.curve import draw_curve, stray_rows
-from polyev.views.figures.drawing.layout import BESIDE, Panel, Place, places, with_legend
+from polyev.views.figures.drawing.layout import ALONE, BESIDE, Panel, Place, places, with_legend
 from polyev.views.figures.drawing.rulers import Ruler, degree_ruler
 from polyev.views.figures.drawing.style import BLUE, ORANGE, PALE_BLUE
+from polyev.views.figures.parts import draw_parts
 from polyev.views.figures.residuals import draw_residuals
 from polyev.views.formats import chance
-from polyev.views.sentences import fits_poorly
+from polyev.views.verdicts import fits_poorly
 
 LOWER = 0.33
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -32,19 +34,30 @@ class _Odds(NamedTuple):
 def evidence_figure(result: Evidence) -> Figure:
     """The evidence on the left, and on the right the data, the curve and the residuals."""
     widths = [BESIDE, BESIDE] if result.model.absolute else [4.4, 6.4]
-    left, right = places(widths, 6.2)
-    draw_evidence(left, result, with_logs=result.model.absolute)
-    draw_fit(right, result.shown, stray_rows(result))
-    return with_legend(left.figure)
+    if added_shapes(result.shown):
+        widths = [3.6, BESIDE, BESIDE]
+    left, *rest = places(widths, 6.2)
+    draw_evidence(left, result)
+    return draw_fit(rest, result.shown, stray_rows(result))
 
 
-def draw_fit(place: Place, fit: Fit, strays: Integers) -> None:
-    """The data and the curve, over the residuals."""
-    upper, lower = place.split(LOWER)
+def fit_figure(fit: Fit) -> Figure:
+    """The same without the evidence."""
+    return draw_fit(
+        places([ALONE, BESIDE] if added_shapes(fit) else [ALONE], 6.2), fit, fit.stray_rows
+    )
+
+
+def draw_fit(columns: list[Place], fit: Fit, strays: Integers) -> Figure:
+    """The data and the curve over the residuals, and in a second column the curve's parts."""
+    upper, lower = columns[0].split(LOWER)
     draw_residuals(lower, fit, draw_curve(upper, fit, strays).x, strays)
+    if columns[1:]:
+        draw_parts(columns[1], fit)
+    return with_legend(upper.figure)
 
 
-def draw_evidence(place: Place, result: Evidence, with_logs: bool) -> None:
+def draw_evidence(place: Place, result: Evidence) -> None:
     """Evidence on a linear axis. The logs below it show what the bars cannot."""
     estimates = [row.sampled for row in result.degrees if row.sampled]
     odds = _Odds(
@@ -52,7 +65,7 @@ def draw_evidence(place: Place, result: Evidence, with_logs: bool) -> None:
         np.array([each.log_evidence for each in estimates]) - result.ranked[0].log_evidence,
         np.array([each.collapsed for each in estimates], bool),
     )
-    if not with_logs:
+    if not result.model.absolute:
         _draw_bars(place, result, odds)
         return
     upper, lower = place.split(LOWER)
@@ -64,7 +77,7 @@ def _best_bar(result: Evidence) -> tuple[float, str]:
     """The height of the winner's bar, and the name of the axis."""
     best = result.ranked[0]
     if not result.model.absolute:
-        return best.probability, "probability"
+        return best.probability, "probability, among degrees"
     log10 = best.log_evidence / math.log(10)
     if abs(log10) >= 1e9:
         return 1.0, "evidence / highest evidence"
@@ -77,15 +90,18 @@ def _draw_bars(place: Place, result: Evidence, odds: _Odds) -> None:
     height, name = _best_bar(result)
     sampled = height * np.exp(np.minimum(odds.sampled, 20))
     tallest = sampled.max(initial=height)
-    title = f"Degree {best.degree} has the highest evidence"
-    if fits_poorly(result) and result.shown is result.fitted:
-        title = f"Degree {best.degree} ranks first, but fits poorly"
+    standing = "has the highest evidence" if result.model.absolute else "is most probable"
+    if result.fitted.weights.has_rival:
+        standing = "is only a stand-in"
+    elif fits_poorly(result):
+        standing = "leads, but fits poorly"
     x = degree_ruler(result.fitted.degrees)
-    axes = Panel(place, x, Ruler(name, 0, 1.14 * tallest), title).axes
+    axes = Panel(place, x, Ruler(name, 0, 1.14 * tallest), f"Degree {best.degree} {standing}").axes
 
     offset, width = (0.2, 0.4) if result.n_draws else (0.0, 0.75)
     colours = [BLUE if degree == best.degree else PALE_BLUE for degree in degrees]
-    bars = axes.bar(degrees - offset, height * np.exp(odds.converged), width, color=colours)
+    shares = result.fitted.weights.probabilities / best.probability
+    bars = axes.bar(degrees - offset, height * shares, width, color=colours)
     if result.n_draws:
         bars[result.degrees.index(best)].set_label("converged")
         hatched = axes.bar(degrees + offset, sampled, width, fc="white", ec=ORANGE, hatch="////")

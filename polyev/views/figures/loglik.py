@@ -80,7 +80,8 @@ def _draw_curves(place: Place, result: Loglik) -> None:
         curves = {degree: result.curve(degree, x) for degree in fit.degrees}
     y = y_ruler(fit, ruler, strays).padded()
     kind = "supplied" if result.supplied else "least-squares"
-    panel = Panel(place, ruler, y, f"The {kind} curve of each degree")
+    subject = "trend" if fit.weights.leading.setting.shape else "curve"
+    panel = Panel(place, ruler, y, f"The {kind} {subject} of each degree")
     for degree, colour in _colours(result).items():
         legend = f"degree {degree}" if len(curves) <= IN_LEGEND else ""
         curve = y.clipped(curves[degree])

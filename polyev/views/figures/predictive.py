@@ -5,10 +5,13 @@ from dataclasses import replace
 import numpy as np
 from matplotlib.figure import Figure
 
-from polyev.base.arrays import Floats
+from polyev.base.arrays import Floats, Integers
 from polyev.base.errors import plural
+from polyev.fitted import Prediction
 from polyev.results.predictive import Points, Predictive
 from polyev.views.figures.curve import (
+    GRID,
+    band_over,
     curve_title,
     draw_band,
     draw_data,
@@ -29,11 +32,13 @@ ERROR_BARS = 15
 INTERVALS = 40
 # The four panels show how bands fan out over a --grid, so there the y axis may reach further.
 GRID_REACH = 4.0
+# A forecast that reaches less than this share of the data's range gets a close-up.
+SHORT = 0.1
 
 
 def predictive_figure(result: Predictive) -> Figure:
     """Four panels under a proper prior, where the plug-in is the lesson, and otherwise one."""
-    return _four_panels(result) if result.model.absolute else _one_panel(result)
+    return _four_panels(result) if result.model.absolute else _forecast(result)
 
 
 def _wanted_x(result: Predictive) -> Floats:
@@ -49,22 +54,35 @@ def _wanted_y(result: Predictive) -> Floats:
     return np.concatenate([readings, result.points.lower, result.points.upper])
 
 
-def _one_panel(result: Predictive) -> Figure:
-    fit, strays, level = result.fitted, stray_rows(result), result.query.level
-    x = x_ruler(fit, _wanted_x(result))
-    curve = fit.predict(grid_over(x), level)
-    (place,) = places([ALONE], 5.0)
-    y = frame(fit, x, curve, strays, _wanted_y(result))
-    panel = Panel(place, x, y, curve_title(fit, "Prediction"))
-    draw_band(panel, curve, level)
-    lower, upper = panel.y.clipped([curve.curve_lower, curve.curve_upper])
-    legend = f"{percent(level)} for the curve"
-    panel.axes.fill_between(curve.x, lower, upper, color=BLUE, alpha=0.35, lw=0, label=legend)
-    shade_extrapolation(panel, fit)
-    draw_data(panel, fit, strays)
+def _forecast(result: Predictive) -> Figure:
+    """The data and the band, and below them a close-up of a forecast that is too short to see."""
+    fit, at, (low, high) = result.fitted, result.query.at, result.fitted.x_range
+    x, ahead = x_ruler(fit, _wanted_x(result)), at.max(initial=high) - high
+    strays, title = stray_rows(result), curve_title(fit, "Prediction")
+    is_short = len(at) > 1 and at.min() > high and ahead < SHORT * (high - low)
+    (place,) = places([ALONE], 7.5 if is_short else 5.0)
+    if is_short:
+        place, lower = place.split(0.45)
+        near = x.spanning([max(high - 3 * ahead, low), high + ahead]).padded(0, 0.02)
+        band = band_over(fit, near, result.query.level)
+        y = Ruler(fit.data.source.y, log=fit.y_scale.log).spanning([band.lower, band.upper])
+        _draw_forecast(Panel(lower, near, y.padded(0.1, 0.1), "Close-up"), result, band, strays)
+    band = band_over(fit, x, result.query.level)
+    y = frame(fit, x, band, strays, _wanted_y(result))
+    _draw_forecast(Panel(place, x, y, title), result, band, strays)
+    return with_legend(place.figure)
+
+
+def _draw_forecast(panel: Panel, result: Predictive, band: Prediction, strays: Integers) -> None:
+    draw_band(panel, band, result.query.level)
+    if not result.shape.cycles and "serial" not in result.noise.kinds:
+        lower, upper = panel.y.clipped([band.curve_lower, band.curve_upper])
+        legend = f"{percent(result.query.level)} for the curve"
+        panel.axes.fill_between(band.x, lower, upper, color=BLUE, alpha=0.35, lw=0, label=legend)
+    shade_extrapolation(panel, result.fitted)
+    draw_data(panel, result.fitted, strays)
     _mark_predictions(panel, result)
     _mark_solutions(panel, result)
-    return with_legend(place.figure)
 
 
 def _four_panels(result: Predictive) -> Figure:
@@ -104,11 +122,12 @@ def _four_panels(result: Predictive) -> Figure:
 def _curves_across(result: Predictive) -> tuple[Ruler, Points]:
     """The x axis, and along it the predictions, the plug-in and the posterior's curves."""
     fit, query = result.fitted, result.query
-    if len(query.at) or result.inverse or lowest_dilution(fit) is not None:
-        x = x_ruler(fit, _wanted_x(result))
-        return x, replace(result, query=replace(query, at=grid_over(x), grid=None)).points
-    # The outline is usually the table's own points, which are slow to find under a box prior.
-    return x_ruler(fit, result.outline.x, margin=0.02), result.outline
+    # The table's own points are used if they will do, since they are slow to find under a box.
+    is_grid = not (len(query.at) or result.inverse) and lowest_dilution(fit) is None
+    if is_grid and GRID / 2 <= len(result.points.x) <= 2 * GRID:
+        return x_ruler(fit, result.points.x, margin=0.02), result.points
+    x = x_ruler(fit, _wanted_x(result))
+    return x, replace(result, query=replace(query, at=grid_over(x), grid=None)).points
 
 
 def _draw_error_band(
@@ -126,6 +145,8 @@ def _mark_predictions(panel: Panel, result: Predictive) -> None:
     if not len(result.query.at):
         return
     points, source = result.points, result.data.source
+    if len(points.x) > NAMED and points.extrapolated.all() and result.shape.cycles:
+        return  # the band has them, and marks would hide its turns
     if len(points.x) <= INTERVALS:
         panel.axes.vlines(points.x, points.lower, points.upper, GREEN, linewidth=2, zorder=6)
     mark_points(panel, points.x, points.mean, "D", GREEN, "asked for")

@@ -9,12 +9,13 @@ from polyev.base.errors import plural
 from polyev.fitted import Fit
 from polyev.results.base import Result
 from polyev.results.calibration import Calibration
-from polyev.results.equation import Equation
+from polyev.results.equation import formula_equation
 from polyev.results.evidence import Evidence
+from polyev.results.parts import is_smooth
 from polyev.results.report import Report
 from polyev.results.residuals import summarise_residuals
-from polyev.views import sentences
-from polyev.views.equations import equation_lines
+from polyev.views import sentences, verdicts
+from polyev.views.equations import equation_lines, has_equation
 from polyev.views.formats import chance, significant
 from polyev.views.report.discussion import reasons, trend
 from polyev.views.tables import Table, degrees, points, probability_cell
@@ -56,7 +57,8 @@ Block = str | Verdict | Heading | Bullets | Verbatim | Picture | Table
 
 def title(result: Report | Calibration) -> str:
     """The report's title."""
-    subject = "Polynomial degree of" if isinstance(result, Report) else "Calibration with"
+    subject = "The curve of" if result.shape.kinds else "Polynomial degree of"
+    subject = subject if isinstance(result, Report) else "Calibration with"
     name, series = PurePath(sentences.input_name(result.data)).name, result.data.source.series
     return f"{subject} {name}" if series is None else f"{subject} {name}, {series}"
 
@@ -75,8 +77,9 @@ def blocks(
 
 def _calibration(result: Calibration) -> Iterator[Block]:
     fit = result.fitted
-    yield Bullets([*sentences.settings_lines(result), f"Curve: {sentences.degree_used(fit)}"])
-    yield Verbatim(equation_lines(result.fit, fit))
+    settings = [*sentences.settings_lines(result), verdicts.shape_verdict(fit)]
+    yield Bullets([*filter(None, settings), f"Curve: {sentences.curves_used(fit)}"])
+    yield Verbatim(equation_lines(fit))
     yield from sentences.residual_lines(result.residuals, fit)
     yield Picture("curve.png", "The standards, the curve, the limits and the unknowns")
     yield from _warnings(result)
@@ -95,19 +98,19 @@ def _calibration(result: Calibration) -> Iterator[Block]:
     yield Heading("Standards")
     yield points.standards_table(result, whole=True)
     yield Picture("residuals.png", "Residuals against x")
-    yield from _coefficients(result.fit, fit)
+    yield from _coefficients(fit)
 
 
 def _analysis(report: Report) -> Iterator[Block]:
     yield from _opening(report)
-    yield Heading("Why this degree")
+    yield Heading("Why this curve" if report.shape.kinds else "Why this degree")
     yield reasons(report)
     yield Heading("The data and the model")
     noise = sentences.noise_line(report)
     yield Bullets([line for line in sentences.settings_lines(report) if line != noise])
+    yield from _kinds(report)
     yield from _scores(report)
-    yield from _kinds_of_noise(report)
-    yield from _coefficients(report.evidence.fit, report.evidence.shown)
+    yield from _coefficients(report.shown)
     yield from _predictions(report)
     yield from _checks(report.evidence)
     yield from _sensitivity(report)
@@ -116,13 +119,13 @@ def _analysis(report: Report) -> Iterator[Block]:
 def _opening(report: Report) -> Iterator[Block]:
     """What a reader needs on the first screen, and then any warnings."""
     evidence = report.evidence
-    yield Verdict(sentences.evidence_verdict(evidence))
+    yield Verdict(verdicts.evidence_verdict(evidence))
     # Where a stated level was simply taken, the last line of the settings gives it.
     yield sentences.noise_line(report) or sentences.settings_lines(report)[-1]
     if evidence.shown is not evidence.fitted:
         yield f"As asked, the curve, predictions and checks are of degree {evidence.fit.degree}."
-    yield Verbatim(equation_lines(evidence.fit, evidence.shown))
-    yield Picture("curve.png", f"The data and the curve of degree {evidence.fit.degree}")
+    yield Verbatim(equation_lines(evidence.shown))
+    yield Picture("curve.png", "The data and the curve")
     yield from _warnings(report)
 
 
@@ -134,14 +137,14 @@ def _warnings(result: Result) -> Iterator[Block]:
 
 def _scores(report: Report) -> Iterator[Block]:
     yield Heading("Fit: the log-likelihood")
-    yield f"{trend(report.loglik)} {sentences.loglik_verdict(report.loglik)}"
+    yield f"{trend(report.loglik)} {verdicts.loglik_verdict(report.loglik)}"
     yield Picture("loglik.png", "Log-likelihood against degree")
     scores = degrees.loglik_table(report.loglik)
     yield from _narrow(replace(scores, note=f"{scores.note} Each criterion's winner is in bold."))
     yield Heading("Support: the evidence")
     yield (
-        "A degree's evidence is the probability of the data under it, and its probability is its "
-        "share of all the evidence. Logs are natural."
+        "A degree's evidence is the probability of the data under it. The degree's own probability "
+        "is in proportion to that times its prior probability. Logs are natural."
     )
     if report.model.absolute:
         yield (
@@ -152,24 +155,30 @@ def _scores(report: Report) -> Iterator[Block]:
     yield from _narrow(degrees.evidence_table(report.evidence))
 
 
-def _kinds_of_noise(report: Report) -> Iterator[Block]:
-    if not report.model.kinds or report.model.assumed:
-        return
-    yield Heading("The noise")
-    yield (
-        "Each kind of noise was weighed together with the degree. Kinds can occur together, and "
-        "plain noise has none of them, so these need not sum to 1."
-    )
+def _kinds(report: Report) -> Iterator[Block]:
     rows = [
-        [kind, probability_cell(probability), "yes" if kind in report.noise.kinds else "no"]
-        for kind, probability in report.noise.probabilities.items()
+        [f"{part}: {kind}", probability_cell(probability), "yes" if kind in found.kinds else "no"]
+        for part, found in (("shape", report.fitted.shape), ("noise", report.noise))
+        for kind, probability in found.probabilities.items()
         if probability  # a kind that cannot apply was never weighed
     ]
-    yield Table(["kind", "probability", "in the most probable noise"], rows, words=(0,))
+    if rows and report.fitted.weights.mixture:
+        yield Heading("The shape and the noise")
+        yield (
+            "Each kind was weighed together with the degree. Kinds can occur together, and a "
+            "polynomial in plain noise has none of them, so these need not sum to 1."
+        )
+        yield Table(
+            ["kind", "probability that it is present", "in the best model"], rows, words=(0,)
+        )
 
 
-def _coefficients(equation: Equation, shown: Fit) -> Iterator[Block]:
-    yield Heading(f"The curve of degree {equation.degree}")
+def _coefficients(shown: Fit) -> Iterator[Block]:
+    if not has_equation(shown):
+        return
+    equation = formula_equation(shown)
+    subject = "stand-in" if is_smooth(shown) else "polynomial" if shown.shape.kinds else "curve"
+    yield Heading(f"The {subject} of degree {equation.degree}")
     yield degrees.equation_table(equation, shown)
     kind = "least-squares coefficients and their standard errors"
     if shown.model.absolute:
@@ -182,7 +191,7 @@ def _coefficients(equation: Equation, shown: Fit) -> Iterator[Block]:
 def _predictions(report: Report) -> Iterator[Block]:
     predictive = report.predictive
     yield Heading("Predictions")
-    text = f"Prediction: {sentences.degree_used(predictive.fitted)}."
+    text = f"Prediction: {sentences.curves_used(predictive.fitted)}."
     if report.model.absolute:
         text += (
             " The plug-in takes one curve as exact. The posterior predictive also allows for doubt "
@@ -195,13 +204,15 @@ def _predictions(report: Report) -> Iterator[Block]:
 
 def _checks(evidence: Evidence) -> Iterator[Block]:
     yield Heading("Check of the fit")
-    yield (
-        f"These checks look at the whitened residuals of the least-squares fit of degree "
-        f"{evidence.check.degree}. Whitening takes out what the noise accounts for: an unequal "
-        "spread, any error that neighbours share, and most of a stray. What is left should look "
-        "like plain noise."
-    )
-    yield Bullets(list(_findings(evidence)))
+    # A stand-in's residuals say nothing of the curve.
+    if not evidence.shown.weights.has_rival:
+        yield (
+            f"These checks look at the whitened residuals of the least-squares fit of degree "
+            f"{evidence.check.degree}. Whitening takes out what the noise accounts for: an unequal "
+            "spread, any error that neighbours share, and most of a stray. What is left, once any "
+            "cycles and steps are taken off, should look like plain noise."
+        )
+        yield Bullets(list(_findings(evidence)))
     yield from sentences.residual_lines(summarise_residuals(evidence.shown), evidence.shown)
     yield Picture("residuals.png", "Residuals against x")
 
@@ -214,7 +225,7 @@ def _findings(evidence: Evidence) -> Iterator[str]:
         verdict = "consistent with the stated noise"
         if check.misfit:
             verdict = "too large for the stated noise"
-        elif sentences.has_warning(evidence, "noise_too_large"):
+        elif verdicts.has_warning(evidence, "noise_too_large"):
             verdict = "too small for the stated noise"
         yield f"chi2 per degree of freedom: {check.chi2_per_dof:.3g} on {freedom}, {verdict}."
     # Under unequal weights the scatter is in no unit of the user's, and the noise's line says more.

@@ -7,36 +7,42 @@ from polyev.checks.sensitivity import FACTOR
 from polyev.results.loglik import Loglik
 from polyev.results.report import Report
 from polyev.views.formats import from_log, significant
-from polyev.views.sentences import (
-    degrees_named,
-    evidence_verdict,
-    has_warning,
-    sampling_verdict,
+from polyev.views.verdicts import MISFITS, degrees_named, evidence_verdict, sampling_verdict
+
+# The warnings that bear on the choice of a degree.
+CAUTIONS = (
+    *MISFITS,
+    "degree_rejected",
+    "exact_fit",
+    "best_at_max_degree",
+    "noise_too_large",
+    "data_used_twice",
+    "outliers",
 )
 
 
 def discussion(report: Report) -> str:
-    """The verdict and its reasons, as one paragraph."""
-    parts = [_description(report), evidence_verdict(report.evidence), *_reasons(report)]
-    return " ".join(filter(None, parts))
+    """The verdict, its reasons and the doubts about it, as one paragraph."""
+    cautions = [notice.message for notice in report.warnings if notice.code in CAUTIONS]
+    return " ".join([evidence_verdict(report.evidence), reasons(report), *cautions])
 
 
 def reasons(report: Report) -> str:
-    """The same paragraph without the verdict, for a page that has opened with it."""
-    return " ".join(filter(None, [_description(report), *_reasons(report)]))
-
-
-def _reasons(report: Report) -> list[str]:
     """Why the best fit need not be the best model, and how far to trust the verdict."""
-    return [
-        _exact_fit(report),
+    if report.fitted.weights.has_rival:
+        return (
+            "Each shape was weighed against polynomials of every degree, by the same evidence and "
+            "with the same kinds of noise. The scores of the degrees only rank the polynomials "
+            "that could stand in for the curve, and say nothing of how well the curve itself fits."
+        )
+    parts = [
         trend(report.loglik),
         _fit_against_evidence(report),
         _role_of_noise(report),
         sampling_verdict(report.evidence),
         _robustness(report),
-        *_cautions(report),
     ]
+    return " ".join(filter(None, parts))
 
 
 def trend(loglik: Loglik) -> str:
@@ -64,40 +70,12 @@ def trend(loglik: Loglik) -> str:
     return "The likelihood rises with every degree, since each added term can bend nearer the data."
 
 
-def _description(report: Report) -> str:
-    """A warning up front, if the curve that was checked does not describe the data."""
-    check, curve = report.evidence.check, "even the winning polynomial"
-    if report.evidence.fit.degree != report.best_degree:
-        curve = f"the curve of degree {report.evidence.fit.degree}"
-    signs = ["its residuals follow a pattern"] if check.structured else []
-    if check.misfit:
-        signs.append(
-            f"chi2 per degree of freedom is {significant(check.chi2_per_dof, 3)}, not near 1"
-        )
-    if has_warning(report, "prior_misses_fit"):
-        return f"The prior keeps {curve} away from the data, which skews this."
-    if not signs:
-        return ""
-    within = "" if check.structured else " within the stated noise"
-    return f"{curve.capitalize()} does not describe these data{within}: {listing(signs)}."
-
-
-def _exact_fit(report: Report) -> str:
-    check = report.evidence.check
-    if not check.exact:
-        return ""
-    text = f"A polynomial of degree {check.degree} passes through every point"
-    if check.dof:
-        return f"{text}, to rounding error, so higher degrees have nothing left to explain."
-    return f"{text}, as one with that many coefficients always can."
-
-
 def _fit_against_evidence(report: Report) -> str:
     winner, fittest = report.best_degree, report.loglik.best
     if len(report.loglik.degrees) == 1:
         return ""
     if fittest.degree == winner:
-        return "Here the best fit is also the degree with the highest evidence."
+        return "Here the best fit is also the most probable degree."
     own = next(row for row in report.loglik.degrees if row.degree == winner)
     loser = next(row for row in report.evidence.degrees if row.degree == fittest.degree)
     gain, loss = fittest.log_likelihood - own.log_likelihood, -loser.log_bayes_factor
@@ -108,10 +86,13 @@ def _fit_against_evidence(report: Report) -> str:
             f"yet its evidence is {significant(loss, 3)} nats lower. "
         )
     else:
+        loss += report.evidence.ranked[0].log_prior - loser.log_prior
         odds = f"{float(from_log(loss)):,g}" if loss < 13 else from_log(loss)
         text += f"yet degree {winner} is {odds} times as probable. "
     if report.loglik.supplied and not report.model.prior_class.centred:
         return f"{text}Under this prior the evidence takes no account of the supplied coefficients."
+    if loser.log_bayes_factor > 0:
+        return f"{text}Its evidence is the higher, but it was less probable beforehand."
     text += "The evidence is the likelihood averaged over all the curves that the prior allows, "
     if fittest.degree < winner:
         return f"{text}not that of one curve, and degree {winner}'s do better on average."
@@ -125,7 +106,8 @@ def _role_of_noise(report: Report) -> str:
         return ""
     return (
         "The likelihoods are all under the most probable noise. The evidence also allows for "
-        "doubt about the noise, and asks more of a high degree, which could be imitating it."
+        "doubt about the noise and the shape. A high degree could be imitating either, so it has "
+        "less probability beforehand."
     )
 
 
@@ -153,15 +135,3 @@ def _robustness(report: Report) -> str:
         f"The verdict survives a prior {FACTOR} times narrower or wider, "
         f"but not every check: {dissent}."
     )
-
-
-def _cautions(report: Report) -> list[str]:
-    regression, source = report.evidence.shown.best.regression, report.data.source
-    outliers = regression.sample.dataset_rows(report.evidence.check.outliers)
-    cautions = {
-        "best_at_max_degree": "The winner is the highest degree tried, so none above is ruled out.",
-        "noise_too_large": "The stated noise is well above the scatter, which can hide real terms.",
-        "data_used_twice": "Each box is centred on the fit, so the data are used twice.",
-        "outliers": f"Check {source.places(outliers)}, far off the curve.",
-    }
-    return [text for code, text in cautions.items() if has_warning(report, code)]

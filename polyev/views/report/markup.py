@@ -8,13 +8,13 @@ from pathlib import Path
 
 from polyev.fitted import Fit
 from polyev.results.base import Result
-from polyev.results.equation import equation_of
 from polyev.results.residuals import summarise_residuals
 from polyev.views import sentences
 from polyev.views.equations import equation_lines
 from polyev.views.formats import printable
 from polyev.views.report.content import Block, Bullets, Heading, Picture, Verbatim, Verdict
 from polyev.views.tables import Table
+from polyev.views.verdicts import curve_verdict
 
 # What Markdown, GitHub's maths or an automatic link would act on.
 _ACTIVE = re.compile(r"[\\`*_\[\]<>|$&~#]|:(?=//)|(?<=www)\.")
@@ -70,9 +70,10 @@ def _table(table: Table) -> str:
 
 def fit_as_html(fit: Fit) -> str:
     """A few lines for a notebook. The class keeps MathJax away from a user's dollar signs."""
-    settings = [*sentences.settings_lines(Result(fit, ())), f"Curve: {sentences.degree_used(fit)}"]
+    settings = [*sentences.settings_lines(Result(fit, ())), curve_verdict(fit)]
+    settings = [*filter(None, settings), f"Curve: {sentences.curves_used(fit)}"]
     residuals = sentences.residual_lines(summarise_residuals(fit), fit)
-    parts = ("p", settings), ("pre", equation_lines(equation_of(fit), fit)), ("p", residuals)
+    parts = ("p", settings), ("pre", equation_lines(fit)), ("p", residuals)
     body = "".join(
         f"<{tag}>{'<br>'.join(html.escape(printable(line)) for line in lines)}</{tag}>"
         for tag, lines in parts

@@ -13,6 +13,9 @@ from polyev.views.equations import power, symbols
 from polyev.views.formats import fixed, from_log, literal, rounded, significant
 from polyev.views.tables import Table, probability_cell
 
+# A stand-in with less probability than this gets no row.
+UNLIKELY = 0.001
+
 
 def _starred(degree: int, best: int) -> str:
     return f"* {degree}" if degree == best else str(degree)
@@ -39,6 +42,8 @@ def loglik_table(result: Loglik) -> Table:
     if not result.supplied:
         headers.append("LOO error")
         note = "* highest likelihood. LOO error: mean squared leave-one-out error."
+    if result.fitted.weights.leading.setting.shape:
+        note += " Any cycles and steps are added to each polynomial."
     winners = {"log-likelihood": result.degrees.index(result.best)}
     for header, name in (("AIC", "aic"), ("BIC", "bic"), ("LOO error", "loo_mse")):
         scores = np.array([getattr(row, name) for row in result.degrees], np.float64)
@@ -92,22 +97,29 @@ def _term(result: Loglik, row: DegreeFit, k: int, reaches: tuple[float, float]) 
 
 def evidence_table(result: Evidence) -> Table:
     """The probability of each degree. A proper prior adds the evidence, and any N-draw estimate."""
-    best = result.degrees.index(result.ranked[0])
-    headers = ["degree", "probability", "log evidence"]
+    stands_in, lowest = result.fitted.weights.has_rival, result.degrees[0]
+    shown = [row for row in result.degrees if not stands_in or row.probability >= UNLIKELY]
+    best, headers = shown.index(result.ranked[0]), ["degree", "probability", "log evidence"]
     rows = [
         [
             _starred(row.degree, result.best_degree),
             probability_cell(row.probability),
             fixed(row.log_evidence, 4 if result.model.absolute else 2),
         ]
-        for row in result.degrees
+        for row in shown
     ]
+    if stands_in:
+        note = "* best stand-in. These compare polynomials only with each other, and the least "
+        note += "probable are left out."
+        return Table(headers[:2], [cells[:2] for cells in rows], note, best)
     if not result.model.absolute:
-        lowest = result.degrees[0].degree
-        note = (
-            f"* most probable. Log evidence: the natural log of the odds against degree {lowest}."
-        )
-        return Table(headers, rows, note, best)
+        note = f"Log evidence: the natural log of the odds against degree {lowest.degree}."
+        if any(abs(row.log_prior - lowest.log_prior) >= 0.005 for row in shown):
+            headers.append("log prior")
+            for cells, row in zip(rows, shown, strict=True):
+                cells.append(f"{row.log_prior - lowest.log_prior:z.2f}")
+            note = f"The logs add up to the natural log of the odds against degree {lowest.degree}."
+        return Table(headers, rows, f"* most probable. {note}", best)
     headers.append("evidence")
     notes = ["* highest evidence."]
     if error := max(row.error for row in result.degrees):
@@ -132,7 +144,7 @@ def _sampled(row: DegreeEvidence) -> list[str]:
 
 def equation_table(equation: Equation, fit: Fit) -> Table:
     """The terms of the winning curve with their standard errors, centred if x is far from zero."""
-    form, x = equation.centred or equation.plain, symbols(fit)[0]
+    form, x = equation.centred or equation.plain, symbols(fit, equation.shift)[0]
     rows = [
         [power(form, x, k) or "constant", literal(rounded(value, place)), f"{float(error):.3g}"]
         for k, (value, error, place) in enumerate(
@@ -157,4 +169,5 @@ def sensitivity_table(report: Report) -> Table:
         for row in report.sensitivity
     ]
     cells = [[str(cell) for cell in row] for row in rows]
-    return Table(["setting", "best degree", "probability"], cells, best=0, words=(0,))
+    degree = "best stand-in" if report.fitted.weights.has_rival else "best degree"
+    return Table(["setting", degree, "probability"], cells, best=0, words=(0,))

@@ -7,9 +7,10 @@ import numpy as np
 from polyev.base.arrays import Floats, Integers
 from polyev.data.dataset import Source
 from polyev.results.calibration import Calibration
+from polyev.results.parts import follows_log_x
 from polyev.results.predictive import Predictive
 from polyev.views.formats import significant, to_within, x_text
-from polyev.views.sentences import error_bar_note, percent, slope_unit
+from polyev.views.sentences import error_bar_note, percent, x_unit
 from polyev.views.tables import Table, short
 
 GRID_ROWS = 13
@@ -27,13 +28,19 @@ def predictive_table(result: Predictive, slope: bool = False) -> Table:
     error = _rounding(np.minimum(points.sd, (points.upper - points.lower) / 2), *reading[1:])
     headers = [short(source.x), f"predicted {short(source.y)}", "lower", "upper"]
     columns = [_x_cells(result, shown), *(_cells(values, error, shown) for values in reading)]
-    spare: tuple[int, ...] = (5, 4)
+    curve, its = "curve", "The slope"
+    if result.shape.cycles:
+        curve, its = "trend", "The trend's slope"
+        headers.append(curve)
+        columns.append(_cells(points.curve, error, shown))
+        notes.append("The trend has any steps, and no cycle.")
+    spare: tuple[int, ...] = (len(headers) + 1, len(headers))
     if slope:
         rates = [points.slope, points.slope_lower, points.slope_upper]
         error = _rounding(3 * (rates[2] - rates[1]) / 2, *rates[1:])
         headers += ["slope", "slope lower", "slope upper"]
         columns += [_cells(values, error, shown) for values in rates]
-        notes.append(f"The slope is in {slope_unit(source)}, with its {level} interval.")
+        notes.append(f"{its} is in {source.y} per {x_unit(source)}, with its {level} interval.")
         spare = (3, 2)
     elif result.model.absolute:
         headers += ["sd", "curve sd", "plug-in sd"]
@@ -45,9 +52,9 @@ def predictive_table(result: Predictive, slope: bool = False) -> Table:
         )
         spare = (6, 5, 4)
     else:
-        headers += ["curve lower", "curve upper"]
+        headers += [f"{curve} lower", f"{curve} upper"]
         columns += [_cells(ends, error, shown) for ends in (points.curve_lower, points.curve_upper)]
-        notes.append("The curve's own interval leaves out the noise of a reading.")
+        notes.append(f"The {curve}'s own interval leaves out the noise of a reading.")
     note = " ".join(filter(None, [*notes, error_bar_note(result), cut]))
     return Table(headers, list(zip(*columns, strict=True)), note, spare=spare)
 
@@ -72,12 +79,15 @@ def _first_rows(count: int, what: str, whole: bool = False) -> tuple[Integers, s
 
 def _x_cells(result: Predictive, shown: Integers) -> list[str]:
     x, source, cells = result.points.x, result.data.source, []
-    step = np.ptp(x) / len(shown)
+    step, in_logs = (
+        np.ptp(x) / len(shown),
+        result.fitted.x_scale.log or follows_log_x(result.fitted),
+    )
     for k in shown:
         if len(result.query.at) or not step:
             text = x_text(x[k], source)
         else:
-            text = x_text(x[k], source, x[k] / 10 if result.fitted.x_scale.log else step / 10)
+            text = x_text(x[k], source, x[k] / 10 if in_logs else step / 10)
             if source.dates is None and "." in text and "e" not in text:
                 text = text.rstrip("0").rstrip(".")
         cells.append(f"* {text}" if result.points.extrapolated[k] else text)

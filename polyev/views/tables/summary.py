@@ -19,7 +19,12 @@ def summary_row(result: Result) -> dict[str, str]:
         stated = significant(level.sigma) if level.kind == "known" else "error bars"
         noise = "plain" if level.kind == "unknown" else stated
     row = {"input": series_label(result.data), "points": f"{result.data.n_points:,}"}
-    row |= {"prior": result.model.prior, "noise": noise, "best degree": str(result.best_degree)}
+    row |= {"prior": result.model.prior, "shape": "+".join(result.shape.kinds) or "-"}
+    stands_in = result.fitted.weights.has_rival
+    row |= {
+        "noise": noise,
+        "best degree": f"({result.best_degree})" if stands_in else str(result.best_degree),
+    }
     if isinstance(result, Loglik):
         return row | {"log-likelihood": fixed(result.best.log_likelihood, 2)}
     best, *rest = result.ranked
@@ -37,9 +42,18 @@ def summary_table(rows: Sequence[dict[str, str]]) -> Table:
         folder = "".join(folder[:-1].rpartition(os.sep)[:2])
     notes = [f"Inputs are in {folder}"] if folder else []
     rows = [row | {"input": row["input"].removeprefix(folder)} for row in rows]
-    if len(priors := {row["prior"] for row in rows}) == 1:
-        notes.insert(0, f"Prior: {priors.pop()}.")
-        rows = [{key: cell for key, cell in row.items() if key != "prior"} for row in rows]
-    headers = list(rows[0])
-    words = tuple(k for k, header in enumerate(headers) if header in ("input", "prior", "noise"))
-    return Table(headers, [list(row.values()) for row in rows], " ".join(notes), words=words)
+    one_prior = len({row["prior"] for row in rows}) == 1
+    if one_prior:
+        notes.insert(0, f"Prior: {rows[0]['prior']}.")
+    if any("(" in row["best degree"] for row in rows):
+        notes.insert(0, "A degree in brackets only stands in for the curve.")
+    if "probability" in rows[0]:
+        notes.insert(0, "The probability is the best degree's, among degrees.")
+    left_out = {"prior": one_prior, "shape": all(row["shape"] == "-" for row in rows)}
+    headers = [header for header in rows[0] if not left_out.get(header)]
+    words = tuple(
+        k for k, header in enumerate(headers) if header in ("input", "prior", "shape", "noise")
+    )
+    spare = tuple(headers.index(header) for header in ("next", "points") if header in headers)
+    cells = [[row[header] for header in headers] for row in rows]
+    return Table(headers, cells, " ".join(notes), words=words, spare=spare)

@@ -33,6 +33,11 @@ class Place(NamedTuple):
         grid = self.cell.subgridspec(2, 1, height_ratios=[1 - lower_share, lower_share])
         return Place(self.figure, grid[0]), Place(self.figure, grid[1])
 
+    def stacked(self, count: int) -> list["Place"]:
+        """Equal places, from the top down."""
+        grid = self.cell.subgridspec(count, 1)
+        return [Place(self.figure, grid[k]) for k in range(count)]
+
 
 def places(widths: list[float], height: float, rows: int = 1) -> list[Place]:
     """Places on a new figure, row by row."""

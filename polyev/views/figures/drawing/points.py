@@ -27,17 +27,20 @@ def draw_points(
     y_errors: Floats | float | None = None,
 ) -> None:
     """Open circles with any error bars, or a density map where there are too many for that."""
-    if len(x) > CIRCLES:
+    inside = (x >= panel.x.low) & (x <= panel.x.high)
+    if (count := np.count_nonzero(inside)) > CIRCLES:
         _draw_density(panel, x, y)
         return
-    axes, few = panel.axes, len(x) <= LARGE_CIRCLES
+    axes, few = panel.axes, count <= LARGE_CIRCLES
     alpha = 1.0 if few else 0.5
     if x_errors is not None and len(x) <= ERROR_BARS:
         axes.hlines(y, x - x_errors, x + x_errors, "black", lw=0.7, alpha=alpha, zorder=4)
     if y_errors is not None and len(x) <= ERROR_BARS:
         axes.vlines(x, y - y_errors, y + y_errors, "black", lw=0.7, alpha=alpha, zorder=4)
     size, layer = (5.5, 8) if few else (3, 1.5)
-    axes.plot(x, y, "o", mfc="none", mec="black", ms=size, alpha=alpha, zorder=layer)
+    axes.plot(
+        x[inside], y[inside], "o", mfc="none", mec="black", ms=size, alpha=alpha, zorder=layer
+    )
 
 
 def _draw_density(panel: Panel, x: Floats, y: Floats) -> None:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from polyev.base.arrays import Floats, Integers
 from polyev.data.dates import DateAxis
 from polyev.fitted import Fit
+from polyev.results.parts import follows_log_x
 from polyev.terms.spacing import Spacing
 
 MARGIN = 0.05
@@ -114,6 +115,8 @@ def x_ruler(fit: Fit, wanted: ArrayLike = (), margin: float = MARGIN) -> Ruler:
     """The axis of x. It reaches towards `wanted` as far as it can without squeezing the data."""
     source, (low, high), lowest = fit.data.source, fit.x_range, lowest_dilution(fit)
     ruler = Ruler(source.x, log=fit.x_scale.log, dates=source.dates)
+    if follows_log_x(fit):
+        lowest = float(fit.data.x[fit.data.x > 0].min())
     if lowest is not None and not ruler.log:
         reaches_zero = low == 0 or (np.asarray(wanted) <= 0).any()
         ruler = replace(ruler, log=True, linear_width=lowest / 2 if reaches_zero else 0.0)

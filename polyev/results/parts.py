@@ -1,0 +1,34 @@
+"""The parts of a fit's curve: its trend, and each shape that is added to that."""
+
+from polyev.base.arrays import Floats
+from polyev.fitted import Fit
+from polyev.prediction.curve import Curve
+from polyev.shapes.base import Shape
+from polyev.terms.base import Stage
+
+
+def follows_log_x(fit: Fit) -> bool:
+    """Whether the most probable trend was found to run along log x."""
+    return bool(fit.weights.setting.only(Stage.AXIS))
+
+
+def is_smooth(fit: Fit) -> bool:
+    """Whether the most probable trend has no formula, so that a polynomial must stand in for it."""
+    return bool(fit.weights.setting.only(Stage.TREND))
+
+
+def added_shapes(fit: Fit) -> list[Shape]:
+    """The cycles and steps of the most probable curve."""
+    return fit.weights.setting.only(Stage.CYCLE, Stage.LEVEL).of(Shape)
+
+
+def part(curve: Curve, shape: Shape, x: Floats) -> Floats:
+    """What one shape adds to a curve. Here x and y are as they were fitted."""
+    return curve.centre[curve.shapes[shape]] @ shape.values(x, curve.axis)[0]
+
+
+def whole(curve: Curve, x: Floats) -> Floats:
+    """The polynomial with all its shapes."""
+    return sum(
+        (part(curve, shape, x) for shape in curve.shapes), curve.offset + curve.polynomial(x)
+    )
