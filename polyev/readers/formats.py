@@ -56,7 +56,6 @@ def _open(stream: BinaryIO, sheet: str | None, bare_name: str, stack: ExitStack)
 
 
 def _read_mat(stream: BinaryIO, kind: str) -> Table:
-    from polyev.readers.mat.refusals import damaged
     from polyev.readers.variables.table import VariableTable
 
     if kind == "mat73":
@@ -75,6 +74,6 @@ def _read_mat(stream: BinaryIO, kind: str) -> Table:
         tree = read(stream)
     except (DataError, MemoryError):
         raise
-    except Exception:  # on damaged bytes, SciPy and h5py raise a dozen unrelated types
-        raise damaged() from None
+    except Exception:  # on damaged bytes, the readers raise a dozen unrelated types
+        raise DataError("this MAT file is truncated or damaged. Copy or save it again.") from None
     return VariableTable(tree, from_matlab=True)

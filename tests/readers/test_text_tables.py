@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from conftest import DATA
 
 import polyev
 from polyev.readers.text import file as text_file
@@ -160,10 +161,10 @@ def test_blank_lines_keep_their_numbers(read):
     assert data.source.lines([0, 1]).tolist() == [300_002, 5_300_003]
 
 
-def test_a_small_table_needs_no_large_library(tmp_path):
-    (tmp_path / "a.csv").write_text(ROWS)
-    script = "import sys, polyev.readers.load as m; m.load('a.csv'); print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+@pytest.mark.parametrize("name", ["INPUT.csv", "INPUT.json", "INPUT.mat"])
+def test_a_small_file_needs_no_large_library(name):
+    script = f"import sys, polyev.readers.load as m; m.load({name!r}); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=DATA, text=True)
     assert {"scipy", "pyarrow", "python_calamine", "h5py"}.isdisjoint(loaded.split())
 
 

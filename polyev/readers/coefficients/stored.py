@@ -37,7 +37,7 @@ def is_named(variable: Column) -> bool:
 def is_words(value: Any) -> bool:
     """Whether a variable is text or true and false, and so no coefficients whatever its name."""
     if isinstance(value, Unreadable):
-        return value.what in ("text", "logical")
+        return value.what == "logical"
     if isinstance(value, dict):
         return all(map(is_words, value.values()))
     items = value if isinstance(value, list) else [value]

@@ -1,112 +1,146 @@
-"""MAT files v4 to v7, through SciPy."""
+"""MAT files v4 to v7. The layout from v5 on is that of MathWorks' "MAT-File Format".
 
-import io
+SciPy reads only v4 here. For the later versions it would need a guard as long as this reader: it
+crashes the process on one wrong tag, allocates however many cells a header claims, and fails on
+the Unicode text that Octave writes. It also takes longer to import than a small job takes to run.
+"""
+
 import math
 import struct
 import warnings
 import zlib
-from collections import deque
-from contextlib import suppress
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
-from scipy.io import matlab
+from numpy.typing import NDArray
 
-from polyev.base.limits import MAX_ROWS
-from polyev.readers.mat.refusals import TOO_LARGE, Allowance, TooLargeError, damaged, unusable
-from polyev.readers.mat.tags import TagChecker
-from polyev.readers.variables.tree import Tree, cell_array
+from polyev.data.dataset import check_row_count
+from polyev.readers.mat.values import Allowance, cell_array, unusable
+from polyev.readers.variables.tree import Tree, check_depth
 
-HEADER_BYTES, COMPRESSED = 128, 15
+# The types of element. Those from UTF8 on hold text.
+MATRIX, COMPRESSED, UTF8 = 14, 15, 16
+SIGNED = {1: "i1", 3: "i2", 5: "i4", 7: "f4", 9: "f8", 12: "i8"}
+DTYPES = SIGNED | {2: "u1", 4: "u2", 6: "u4", 13: "u8", UTF8: "u1", 17: "u2", 18: "u4"}
+# The classes of array, of which the others are numeric, and the flags that go with them.
+CELL, STRUCT, OBJECT, CHAR, SPARSE, FUNCTION, OPAQUE = 1, 2, 3, 4, 5, 16, 17
+COMPLEX, LOGICAL = 0x800, 0x200
 
 
 def read_v4(stream: Any) -> Tree:
     """The file's variables, in the sequence in which they are stored."""
+    from scipy.io import loadmat
+
     with warnings.catch_warnings(action="ignore"):
-        sizes = {name: math.prod(map(int, shape)) for name, shape, _ in matlab.whosmat(stream)}
-        small = [name for name, size in sizes.items() if size <= MAX_ROWS]
-        # Given names, SciPy stops at the first copy of each. So they are given only if needed.
-        loaded = matlab.loadmat(stream, variable_names=small if len(small) < len(sizes) else None)
-    return {name: _plain(loaded[name]) if name in small else TOO_LARGE for name in sizes}
+        loaded = loadmat(stream)
+    arrays = {k: v if isinstance(v, np.ndarray) else unusable("sparse") for k, v in loaded.items()}
+    return arrays | {name: " ".join(v) for name, v in loaded.items() if v.dtype.kind == "U"}
 
 
-def read_v5(stream: Any) -> Tree:
-    """The file's variables, in the sequence in which they are stored.
-
-    Each is read by itself, since `whosmat` fails on a file that holds a MATLAB object. Of a
-    variable that was saved twice the later copy counts, as it does in MATLAB.
-    """
+def read_v5(stream: BinaryIO) -> Tree:
+    """The file's variables in their sequence. Of one that was saved twice, the later counts."""
+    endian = "<" if stream.read(128).endswith(b"IM") else ">"
     tree, allowance = {}, Allowance()
-    with warnings.catch_warnings(action="ignore"):
-        files = deque(matlab.varmats_from_mat(stream))
-        while files:
-            name, file = files.popleft()  # so that each is freed once it is read
-            if not name:  # MATLAB's own store of the objects' contents
-                continue
-            try:
-                name, value = _read_variable(name, file, allowance)
-            except TooLargeError:
-                value = TOO_LARGE
-            tree[name] = value
+    while tag := stream.read(8):
+        kind, length = struct.unpack(endian + "II", tag)
+        if len(data := stream.read(length)) < length:
+            raise EOFError
+        if kind == COMPRESSED:
+            head = zlib.decompressobj().decompress(data[:4096], 1024)
+            _Elements(head, 8, endian, allowance).header()  # which refuses too many rows
+            _, length = struct.unpack_from(endian + "II", head)
+        allowance.spend(size=length)
+        if kind == COMPRESSED:
+            inflater = zlib.decompressobj()
+            data = inflater.decompress(data, length + 2**20)  # Octave can understate the size
+            if not inflater.eof:
+                raise EOFError
+        elements = _Elements(data, 8 if kind == COMPRESSED else 0, endian, allowance)
+        flags, shape, name = elements.header()
+        if name:  # MATLAB's own store of its objects' contents has none
+            tree[name] = elements.value(flags, shape, depth=0)
     return tree
 
 
-def _read_variable(name: str, file: Any, allowance: Allowance) -> tuple[str, Any]:
-    """The name and value of the one variable in a file."""
-    header = file.read(HEADER_BYTES)
-    endian = "<" if header.endswith(b"IM") else ">"
-    data = file.getbuffer()[HEADER_BYTES:]
-    tag, length = struct.unpack_from(endian + "II", data)
-    if len(data) < 8 + length:
-        raise damaged()
-    with suppress(TypeError):  # which `whosmat` raises for a MATLAB object, since it has no shape
-        [(_, shape, matlab_class)] = matlab.whosmat(file)
-        if matlab_class in ("sparse", "logical", "char"):
-            return name, unusable(matlab_class)
-        if math.prod(map(int, shape)) > MAX_ROWS:
-            raise TooLargeError
-    if tag == COMPRESSED:
-        data = _inflate(data[8:], endian, allowance)
-    checker = TagChecker(data, endian, allowance)
-    checker.check_array()
-    if tag == COMPRESSED or checker.replaced_any:
-        file = io.BytesIO(b"".join([header, *checker.pieces]))
-    del data, checker  # so that the bytes are not held twice while SciPy makes its arrays
-    # Not squeeze_me, which would turn a cell of one coefficient into a scalar.
-    value = matlab.loadmat(file, variable_names=[name])[name]
-    # Before 1.18, SciPy calls every object "None" and keeps the real name inside it.
-    if isinstance(value, matlab.MatlabOpaque) and name == "None":
-        name = _object_names(value)[0]
-    return name, _plain(value)
+class _Elements:
+    """Steps through the elements of one variable, from a position in its bytes."""
 
+    def __init__(self, data: bytes, position: int, endian: str, allowance: Allowance) -> None:
+        self._data, self._position, self._endian = memoryview(data), position, endian
+        self._allowance = allowance
 
-def _inflate(packed: memoryview, endian: str, allowance: Allowance) -> memoryview:
-    """A compressed variable, unpacked if the size that it states is within the limit."""
-    _, length = struct.unpack(endian + "II", zlib.decompressobj().decompress(packed[:4096], 8))
-    allowance.spend(size=length)
-    # Octave can understate the size a little.
-    return memoryview(zlib.decompressobj().decompress(packed, length + 2**16))
+    def header(self) -> tuple[int, list[int], str]:
+        """The flags, the shape and the name of the next array."""
+        flags = int(self._numbers()[0])
+        shape = [1] if flags & 0xFF == OPAQUE else self._numbers().tolist()
+        if min(shape) < 0 or not CELL <= flags & 0xFF <= OPAQUE:
+            raise ValueError(flags, shape)
+        name = self._name()
+        check_row_count(0 if flags & 0xFF == SPARSE else max(shape), name or "a cell or a field")
+        return flags, shape, name
 
+    def value(self, flags: int, shape: list[int], depth: int) -> Any:
+        """What follows a header: cells as a list, a struct as a dict, text, or numbers."""
+        kind, size = flags & 0xFF, math.prod(shape)
+        if kind == CELL:
+            return cell_array(self._children(size, depth), shape[0])
+        if kind in (STRUCT, OBJECT):
+            if kind == OBJECT:
+                self._name()
+            width, packed = int(self._numbers()[0]), self._name()
+            names = [
+                packed[k : k + width].split("\0")[0] for k in range(0, len(packed), width or 1)
+            ]
+            self._allowance.spend(parts=0 if names else size)
+            fields = iter(self._children(size * len(names), depth))
+            records = [{name: next(fields) for name in names} for _ in range(size)]
+            return records[0] if size == 1 else records
+        if kind in (FUNCTION, OPAQUE):
+            *_, matlab_class = ["function"] if kind == FUNCTION else [self._name(), self._name()]
+            self._children(1, depth)
+            return unusable(matlab_class)
+        if kind == CHAR:
+            return self._text(shape[0])
+        if kind == SPARSE or flags & (LOGICAL | COMPLEX):
+            for _ in range((3 if kind == SPARSE else 1) + bool(flags & COMPLEX)):
+                self._element()
+            other = "logical" if flags & LOGICAL else "complex"
+            return unusable("sparse" if kind == SPARSE else other)
+        return self._numbers().reshape(shape, order="F").copy()
 
-def _object_names(value: Any) -> list[str]:
-    """The names that SciPy keeps in an object. The last is that of its class."""
-    *names, _ = value.item()
-    return [name.decode("latin-1") if isinstance(name, bytes) else name for name in names]
+    def _children(self, count: int, depth: int) -> list[Any]:
+        """The next arrays. Their stated sizes are not relied on, since Octave's can be wrong."""
+        check_depth(depth + 1)
+        self._allowance.spend(parts=count)
+        children = []
+        for _ in range(count):
+            kind, length = struct.unpack_from(self._endian + "II", self._data, self._position)
+            self._position += 8
+            if kind != MATRIX:
+                raise ValueError(kind)
+            children.append(self.value(*self.header()[:2], depth + 1) if length else np.empty(0))
+        return children
 
+    def _element(self) -> tuple[int, memoryview]:
+        kind, length = struct.unpack_from(self._endian + "II", self._data, self._position)
+        start, room = self._position + 8, length + -length % 8
+        if kind >> 16:  # up to four bytes share their tag's eight
+            kind, length, start, room = kind & 0xFFFF, kind >> 16, start - 4, 4
+        if length > room or start + length > len(self._data):
+            raise EOFError
+        self._position = start + room
+        return kind, self._data[start : start + length]
 
-def _plain(value: Any) -> Any:
-    """Cells as lists, structs as dicts, text as text, and numbers as they are."""
-    if isinstance(value, matlab.MatlabOpaque):
-        return unusable(_object_names(value)[-1])
-    if isinstance(value, matlab.MatlabFunction):
-        return unusable("function")
-    if not isinstance(value, np.ndarray):
-        return unusable("sparse")
-    if value.dtype.names:
-        records = [
-            {name: _plain(item[name]) for name in value.dtype.names} for item in value.ravel("F")
-        ]
-        return records[0] if len(records) == 1 else records
-    if value.dtype.kind == "O":
-        return cell_array([_plain(item) for item in value.ravel("F")], len(value))
-    return " ".join(value.ravel()) if value.dtype.kind == "U" else value
+    def _numbers(self) -> NDArray[Any]:
+        kind, data = self._element()
+        return np.frombuffer(data, self._endian + DTYPES[kind])
+
+    def _name(self) -> str:
+        return str(self._element()[1], "latin-1")
+
+    def _text(self, n_rows: int) -> str:
+        """Characters, which are stored column by column, with a space between their rows."""
+        kind, data = self._element()
+        wide = np.frombuffer(data, self._endian + DTYPES[kind]).astype("<u2").tobytes()
+        text = str(data, "utf-8", "replace") if kind == UTF8 else str(wide, "utf-16-le", "replace")
+        return " ".join(text[row::n_rows] for row in range(min(n_rows, len(text))))

@@ -5,9 +5,9 @@ from typing import Any, BinaryIO
 import h5py
 import numpy as np
 
-from polyev.base.limits import MAX_ROWS
-from polyev.readers.mat.refusals import TOO_LARGE, Allowance, TooLargeError, unusable
-from polyev.readers.variables.tree import MAX_DEPTH, Tree, Unreadable, cell_array, too_deep
+from polyev.data.dataset import check_row_count
+from polyev.readers.mat.values import Allowance, cell_array, unusable
+from polyev.readers.variables.tree import Tree, check_depth
 
 
 def read_hdf5(stream: BinaryIO) -> Tree:
@@ -17,34 +17,24 @@ def read_hdf5(stream: BinaryIO) -> Tree:
 
 
 def _group(group: Any, allowance: Allowance, depth: int) -> Tree:
-    tree: Tree = {}
+    """The fields in MATLAB's sequence, where it was recorded. HDF5's own is alphabetical."""
     allowance.spend(parts=len(group))
-    for name in _field_names(group):
-        # Links to other files are no part of the format.
-        if not name.startswith("#") and isinstance(group.get(name, getlink=True), h5py.HardLink):
-            try:
-                tree[name] = _value(group[name], allowance, depth + 1)
-            except TooLargeError:
-                tree[name] = TOO_LARGE
-    return tree
-
-
-def _field_names(group: Any) -> list[str]:
-    """The names in MATLAB's sequence, where it was recorded. HDF5's own is alphabetical."""
     recorded = [field.tobytes().decode("latin-1") for field in group.attrs.get("MATLAB_fields", ())]
-    return list(dict.fromkeys([*recorded, *group]))
+    return {
+        name: _value(group[name], allowance, depth + 1)
+        for name in dict.fromkeys([*recorded, *group])
+        # Links to other files are no part of the format.
+        if not name.startswith("#") and isinstance(group.get(name, getlink=True), h5py.HardLink)
+    }
 
 
 def _value(node: Any, allowance: Allowance, depth: int) -> Any:
-    if depth > MAX_DEPTH:
-        raise too_deep()
+    check_depth(depth)
     kind = node.attrs.get("MATLAB_class", b"")
     kind = kind.decode("latin-1") if isinstance(kind, bytes) else str(kind)
-    if "MATLAB_object_decode" in node.attrs:
-        return unusable(kind)
     if "MATLAB_sparse" in node.attrs:
         return unusable("sparse")
-    if kind == "logical":
+    if "MATLAB_object_decode" in node.attrs or kind == "logical":
         return unusable(kind)
     if isinstance(node, h5py.Group):
         return _group(node, allowance, depth)
@@ -55,9 +45,8 @@ def _value(node: Any, allowance: Allowance, depth: int) -> Any:
         items = [_value(node.file[ref], allowance, depth + 1) for ref in node[()].ravel()]
         return cell_array(items, node.shape[-1])
     if node.dtype.kind not in "biuf":
-        return Unreadable("complex, or not numeric", "save its real part or its magnitude")
-    if node.size > MAX_ROWS:
-        raise TooLargeError
+        return unusable("complex" if node.dtype.names else "string")
+    check_row_count(max(node.shape, default=1), node.name.lstrip("/"))
     allowance.spend(size=node.nbytes)
     values = np.asarray(node[()])
     if kind == "char":

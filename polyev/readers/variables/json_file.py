@@ -15,7 +15,7 @@ from polyev.readers.cells import is_date, is_number
 from polyev.readers.columns.roles import candidates
 from polyev.readers.table import Column
 from polyev.readers.variables.table import VariableTable, check_even
-from polyev.readers.variables.tree import Tree, by_field, item_text, too_deep
+from polyev.readers.variables.tree import Tree, by_field, check_depth, item_text
 
 # An index that starts below this may only number the rows. Years and timestamps are data.
 FIRST_YEAR = 1000
@@ -76,7 +76,7 @@ def _decode(text: str) -> tuple[list[Any], list[int]]:
             f"line {error.lineno}, column {error.colno}",
         ) from None
     except RecursionError:
-        raise too_deep() from None
+        check_depth(np.inf)
     except DataError:
         raise
     except ValueError:

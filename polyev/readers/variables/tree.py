@@ -8,7 +8,7 @@ import numpy as np
 from polyev.base.arrays import Floats
 from polyev.base.errors import DataError
 from polyev.data.dataset import as_vector, check_row_count
-from polyev.readers.cells import cell_text, is_number, parse_cell
+from polyev.readers.cells import cell_text, is_date, is_number, parse_cell
 from polyev.readers.table import SAMPLE_ROWS, Column, Kind, kind_of
 
 # A tree is a dict of arrays, lists, text, numbers, `Unreadable`s and further trees.
@@ -25,15 +25,15 @@ class Unreadable:
     remedy: str
 
 
-def too_deep() -> DataError:
-    """The refusal for nesting past the limit."""
-    return DataError(f"the data are nested over {MAX_DEPTH} deep. Save x and y at the top level.")
+def check_depth(depth: float) -> None:
+    """Refuse nesting past the limit."""
+    if depth > MAX_DEPTH:
+        raise DataError(f"the data are nested over {MAX_DEPTH} deep. Save x and y at the top.")
 
 
 def variables(tree: Tree, whole: tuple[str, ...], scope: str = "", depth: int = 0) -> list[Column]:
     """Every variable, inside structs and records too, unless these have a name in `whole`."""
-    if depth > MAX_DEPTH:
-        raise too_deep()
+    check_depth(depth)
     columns = []
     for name, value in tree.items():
         branch = name.casefold() not in whole
@@ -94,6 +94,8 @@ def to_texts(value: Any, name: str) -> list[str]:
 def _items(value: Any, name: str) -> list[Any]:
     if isinstance(value, Unreadable):
         raise DataError(f"{name} is {value.what}. To use it, {value.remedy}.")
+    if isinstance(value, str) and " " in value and not is_date(value):
+        raise DataError(f"{name} is one text. Save it as numbers, or as a list or a cell array.")
     if isinstance(value, np.ndarray):
         as_vector(value.real, name)  # refuses a matrix
         return list(value.ravel().tolist())
@@ -130,13 +132,6 @@ def length(value: Any) -> int:
     if isinstance(value, list):
         return len(value)
     return 0 if value is None else 1
-
-
-def cell_array(items: list[Any], n_rows: int) -> list[Any]:
-    """MATLAB's cells, which it lists column by column. A matrix of single values keeps its rows."""
-    if 1 < n_rows < len(items) and not holds_vectors(items):
-        return [[item_text(item) for item in items[row::n_rows]] for row in range(n_rows)]
-    return items
 
 
 def by_field(records: list[Tree]) -> Tree:

@@ -1,20 +1,19 @@
-"""The limits on a MAT file, and the words for what cannot be used in one."""
+"""What the versions of MAT share: the limits on a file, and how its values enter a tree."""
+
+from typing import Any
 
 from polyev.base.errors import DataError
 from polyev.base.limits import MAX_ROWS
-from polyev.readers.variables.tree import Unreadable
+from polyev.readers.variables.tree import Unreadable, holds_vectors, item_text
 
 # Room for x, y and error bars at the limit. Each cell or field costs far more than a number does.
 MAX_BYTES = 8 * (3 * MAX_ROWS + 10**6)
 MAX_PARTS = 10**6
 
-TOO_LARGE = Unreadable(
-    f"too large, past the limit of {MAX_ROWS:,} rows", "thin the data, and save only x and y"
-)
 _UNUSABLE = {
     "sparse": Unreadable("a sparse matrix", "convert it with full"),
     "logical": Unreadable("logical", "convert it with double"),
-    "char": Unreadable("text", "save it as numbers, or as a cell array"),
+    "complex": Unreadable("complex", "save its real part or its magnitude"),
     "table": Unreadable(
         "a MATLAB table", "export it with writetable, or save its columns as vectors"
     ),
@@ -24,22 +23,19 @@ _UNUSABLE = {
 }
 
 
-class TooLargeError(Exception):
-    """The variable being unpacked is past a limit."""
-
-
 class Allowance:
     """The bytes, and the cells and fields, that a file may still unpack to."""
 
-    def __init__(self) -> None:
-        self.size, self.parts = MAX_BYTES, MAX_PARTS
+    size, parts = MAX_BYTES, MAX_PARTS
 
     def spend(self, size: int = 0, parts: int = 0) -> None:
-        """Count one array, or raise TooLargeError."""
-        if size > self.size or parts > self.parts:
-            raise TooLargeError
-        self.size -= size
-        self.parts -= parts
+        """Count what is about to be unpacked, and refuse the file if that is too much."""
+        self.size, self.parts = self.size - size, self.parts - parts
+        if min(self.size, self.parts) < 0:
+            raise DataError(
+                f"this MAT file unpacks past the limit of {MAX_BYTES / 1e9:.1f} GB, or of "
+                f"{MAX_PARTS:,} cells and fields. Save x and y by themselves."
+            )
 
 
 def unusable(matlab_class: str) -> Unreadable:
@@ -48,6 +44,8 @@ def unusable(matlab_class: str) -> Unreadable:
     return _UNUSABLE.get(matlab_class, other)
 
 
-def damaged() -> DataError:
-    """The refusal for a MAT file that does not hold together."""
-    return DataError("this MAT file is truncated or damaged. Copy or save it again.")
+def cell_array(items: list[Any], n_rows: int) -> list[Any]:
+    """MATLAB's cells, which it lists column by column. A matrix of single values keeps its rows."""
+    if 1 < n_rows < len(items) and not holds_vectors(items):
+        return [[item_text(item) for item in items[row::n_rows]] for row in range(n_rows)]
+    return items
