@@ -14,7 +14,6 @@ import polyev
 from polyev.cli.commands import polyev as program
 from polyev.noise import KINDS
 from polyev.views.inputs import INPUT_WARNINGS
-from polyev.views.warnings import SENTENCES
 
 PAGES = {path.name: path for path in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]}
 TEXT = {name: path.read_text("utf-8") for name, path in PAGES.items()}
@@ -63,7 +62,8 @@ def test_every_option_is_documented():
 
 
 def test_every_warning_code_is_documented():
-    raised = set(SENTENCES) | set(INPUT_WARNINGS)
+    checks = "".join(path.read_text("utf-8") for path in ROOT.glob("polyev/checks/*.py"))
+    raised = {*re.findall(r'Notice\("(\w+)"', checks), *INPUT_WARNINGS}
     table = TEXT["commands.md"].partition("## Warning codes")[2].partition("##")[0]
     assert raised == set(re.findall(r"`(\w+)`", table))
 

@@ -12,7 +12,6 @@ from polyev.api.fitting import ModelOptions, dataset_of, fitting
 from polyev.base.arrays import Floats
 from polyev.base.errors import OptionError
 from polyev.base.limits import CURVES, LEVEL, MAX_GRID
-from polyev.checks.sensitivity import alternatives
 from polyev.data.ahead import steps_ahead
 from polyev.data.dataset import Dataset, as_vector, rows_to_fit
 from polyev.data.readings import Readings, XValues
@@ -23,10 +22,9 @@ from polyev.results.base import Result
 from polyev.results.calibration import Calibration
 from polyev.results.evidence import Evidence, weigh_degrees
 from polyev.results.loglik import Loglik, score_degrees
-from polyev.results.predictive import Predictive, predict
-from polyev.results.query import Query
-from polyev.results.report import Report
-from polyev.views.warnings import worded
+from polyev.results.predictive import Predictive, Query, predict
+from polyev.results.report import Report, alternatives
+from polyev.views.inputs import worded
 
 Path = str | os.PathLike[str]
 R = TypeVar("R", bound=Result)
@@ -51,7 +49,7 @@ def loglik(data: Dataset | Fit, /, **model: Unpack[ModelOptions]) -> Loglik:
     6
     """
     with fitting(data, model) as fitted:
-        return _worded(score_degrees(fitted))
+        return _worded(score_degrees(fitted, fitted.degrees, fitted.data.coefficients))
 
 
 def evidence(
@@ -275,4 +273,4 @@ def report(
 
 
 def _worded(result: R) -> R:
-    return replace(result, warnings=tuple(worded(w, result.fitted) for w in result.warnings))
+    return replace(result, warnings=tuple(map(worded, result.warnings)))

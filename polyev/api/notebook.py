@@ -10,6 +10,7 @@ from polyev import fitted
 from polyev.base.arrays import Flags, Floats
 from polyev.base.limits import LEVEL
 from polyev.data.dates import DateAxis
+from polyev.results.base import Result
 from polyev.results.columns import columns_of
 from polyev.results.equation import equation_of
 from polyev.results.residuals import residual_of_each
@@ -106,6 +107,9 @@ class Fit(fitted.Fit):
         return plot_on(ax, self)
 
     def _repr_html_(self) -> str:
-        from polyev.views.report.markup import fit_as_html
+        """The class keeps MathJax away from a user's dollar signs."""
+        from polyev.views.report.content import fit_blocks
+        from polyev.views.report.markup import to_html, to_markdown
 
-        return fit_as_html(self)
+        body = to_html(to_markdown(fit_blocks(Result(self, ()))))
+        return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'

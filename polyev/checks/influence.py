@@ -1,16 +1,19 @@
 """Names the points that lie far off a least-squares fit, and those that decide it."""
 
+import math
+from itertools import pairwise
+
 import numpy as np
 
 from polyev.base.arrays import Floats, Integers
+from polyev.numerics.deletion import MIN_STEPS, delete_in_turn
 from polyev.numerics.factorisation import Factorisation
 from polyev.numerics.tails import outlier_threshold
+from polyev.numerics.whitening import Whitening
 
 # A point dominates if leaving it out would move the fit by about its confidence region (Cook's
 # distance above 1) while it has over half the say in the curve at its x, or if it has nearly all.
 COOK, STRONG_LEVERAGE, TOTAL_LEVERAGE = 1.0, 0.5, 0.99
-# Outliers hide each other by raising the scatter, so up to this many are taken out in turn.
-MASKED = 3
 
 
 def name_points(
@@ -20,50 +23,24 @@ def name_points(
 
     `residual` : (rows,) is whitened, and `q` : (degree + 1, rows) is the orthonormal design.
     """
-    if not len(rows):
-        return rows, rows
-    rss, dof = float(fit.rss[degree]), fit.dof(degree)
-    leverage = np.einsum("ij,ij->j", q, q)
-    share = _share(residual, leverage, rss)
+    rss, dof, leverage = fit.rss[degree], fit.dof(degree), np.einsum("ij,ij->j", q, q)
+    free = np.maximum(1 - leverage, 1e-9)
+    share = np.minimum(residual**2 / (free * rss), 1 - 1e-12)  # of the sum of squares
     ranked = np.argsort(-share)
-    studentised = _studentised(share[ranked], dof)
-    beyond = studentised > outlier_threshold(float(studentised[0]), fit.n_points, dof - 1)
-    outliers = rows[ranked[beyond]]
-    if len(outliers) < MASKED and dof >= 6:
-        worst = ranked[: 4 * MASKED]
-        unmasked = rows[worst[_unmask(fit, degree, residual[worst], q[:, worst])]]
-        outliers = max(outliers, unmasked, key=len)
-    cook = dof * share * leverage / np.maximum(1 - leverage, 1e-9) / (degree + 1)
+    sizes = np.sqrt((dof - 1) * share / (1 - share))[ranked]
+    outliers = ranked[sizes > outlier_threshold(float(sizes[0]), fit.n_points, dof - 1)]
+    if len(outliers) < MIN_STEPS and dof >= 6:
+        # Outliers hide each other by raising the scatter, so a few go in turn (Rosner 1983).
+        worst = ranked[: 4 * MIN_STEPS]
+        fits = q[None, :, worst], residual[None, worst], np.array([rss])
+        (taken,), (after,), *_ = delete_in_turn(Whitening(), *fits, rows[:0])
+        for step, (before, left) in enumerate(pairwise([rss, *after[: dof // 3]])):
+            size = math.sqrt((dof - step - 1) * (before / left - 1))
+            # Each removal shrinks the scatter of honest data too, so later steps must clear more.
+            if size > outlier_threshold(size, fit.n_points * 4**step, dof - step - 1):
+                outliers = max(outliers, worst[taken[: step + 1]], key=len)
+            if fit.is_rounding(left):
+                break
+    cook = dof * share * leverage / free / (degree + 1)
     dominant = (leverage > TOTAL_LEVERAGE) | (leverage > STRONG_LEVERAGE) & (cook > COOK)
-    return outliers, rows[dominant][np.argsort(-cook[dominant])]
-
-
-def _share(residual: Floats, leverage: Floats, rss: float) -> Floats:
-    """The share of the sum of squares that would go with each point."""
-    return np.minimum(residual**2 / (np.maximum(1 - leverage, 1e-9) * rss), 1 - 1e-12)
-
-
-def _studentised(share: Floats, dof: int) -> Floats:
-    return np.sqrt((dof - 1) * share / (1 - share))
-
-
-def _unmask(fit: Factorisation, degree: int, residual: Floats, q: Floats) -> list[int]:
-    """Take out the worst point, update the fit, and repeat (after Rosner 1983)."""
-    rss, dof = float(fit.rss[degree]), fit.dof(degree)
-    hat, count = q.T @ q, 0
-    taken: list[int] = []
-    for step in range(min(MASKED, dof // 3, len(residual))):
-        share = _share(residual, np.diag(hat), rss)
-        share[taken] = 0
-        worst = int(share.argmax())
-        taken.append(worst)
-        size = float(_studentised(share, dof - step)[worst])
-        # Each removal shrinks the scatter of honest data too, so later steps must clear more.
-        if size > outlier_threshold(size, fit.n_points * 4**step, dof - step - 1):
-            count = len(taken)
-        rss *= 1 - share[worst]
-        if fit.is_rounding(rss) or share[worst] > 1 - 1e-9:
-            break
-        pull = hat[worst] / max(1 - hat[worst, worst], 1e-9)
-        residual, hat = residual + pull * residual[worst], hat + np.outer(pull, hat[worst])
-    return taken[:count]
+    return rows[outliers], rows[dominant][np.argsort(-cook[dominant])]

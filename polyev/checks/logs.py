@@ -32,5 +32,8 @@ def straight_in_logs(fit: Fit) -> list[Notice]:
     rss = (((y - fit.expected(x)) / sd) ** 2).sum()
     terms = fit.n_coefficients + len(fit.weights.setting)
     own = n * math.log(max(rss, 1e-300)) + 2 * np.log(sd).sum() + terms * math.log(n)
-    facts = {"log_x": log_x, "log_y": True}
-    return [Notice("straight_in_logs", facts)] if scores[log_x] + MARGIN < own else []
+    if scores[log_x] + MARGIN >= own:
+        return []
+    message = "A straight line in logs describes these data better than this curve. Try "
+    message += "--log-x --log-y." if log_x else "--log-y."
+    return [Notice("straight_in_logs", {"log_x": log_x, "log_y": True}, message)]

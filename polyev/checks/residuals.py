@@ -9,6 +9,7 @@ import numpy as np
 from polyev.base.arrays import Floats, Integers
 from polyev.base.blocks import map_blocks
 from polyev.checks.influence import STRONG_LEVERAGE, name_points
+from polyev.fitted import Fit
 from polyev.numerics.factorisation import Factorisation
 from polyev.numerics.tails import UNUSUAL, chi2_is_large, normal_tail
 
@@ -26,8 +27,6 @@ class FitCheck:
 
     Attributes
     ----------
-    residuals : (n_points,)
-        y minus the fit, whitened.
     scatter
         The whitened residual standard deviation, or None with no degrees of freedom.
     chi2_per_dof
@@ -36,37 +35,26 @@ class FitCheck:
         The statistic of the residuals sorted by x, and the chance of one so low from noise alone.
         None if the fit is exact or has too few degrees of freedom.
     suspects
-        The rows that could be worth naming, and their orthonormal design.
+        The rows that could be worth naming, with their whitened residuals and orthonormal design.
     """
 
     degree: int
     dof: int
     exact: bool
-    residuals: Floats
     scatter: float | None
     chi2_per_dof: float | None
     misfit: bool
     durbin_watson: float | None
     structure_tail: float | None
     factorisation: Factorisation = field(repr=False)
-    suspects: tuple[Integers, Floats] = field(repr=False)
-
-    @property
-    def outliers(self) -> Integers:
-        """The rows that lie far off the curve, the most extreme first."""
-        return self._named[0]
-
-    @property
-    def dominating(self) -> Integers:
-        """The rows that decide the curve, the most extreme first."""
-        return self._named[1]
+    suspects: tuple[Integers, Floats, Floats] = field(repr=False)
 
     @cached_property
-    def _named(self) -> tuple[Integers, Integers]:
-        rows, q = self.suspects
+    def odd_points(self) -> tuple[Integers, Integers]:
+        """The rows that lie far off the curve, and those that decide it."""
         if self.exact or self.dof < 2 or not self.scatter:
-            return rows[:0], rows[:0]
-        return name_points(self.factorisation, self.degree, rows, self.residuals[rows], q)
+            return np.empty(0, np.int64), np.empty(0, np.int64)
+        return name_points(self.factorisation, self.degree, *self.suspects)
 
     @property
     def structured(self) -> bool:
@@ -76,52 +64,38 @@ class FitCheck:
         return self.structure_tail < UNUSUAL and not slight
 
 
-def check_fit(fit: Factorisation, degree: int) -> FitCheck:
-    """Check the fit of `degree`, or of the highest degree below it that has a unique fit."""
-    degree = min(degree, fit.supported)
-    n, rss, dof = fit.n_points, float(fit.rss[degree]), fit.dof(degree)
-    residuals = np.empty(n)
-    # Structure is tested on every row of a short series, and on every few of a long one.
-    tested = np.zeros(n, bool)
-    tested[:: 1 + (n - 1) // STRUCTURE_ROWS] = True
+def check_fit(fitted: Fit) -> FitCheck:
+    """Check the best degree, or the highest degree below it that has a unique fit."""
+    fit = fitted.best.regression.factorisation
+    degree, n = min(fitted.best_degree, fit.supported), fit.n_points
+    rss, dof, stride = float(fit.rss[degree]), fit.dof(degree), 1 + (n - 1) // STRUCTURE_ROWS
 
-    def keep(rows: slice) -> tuple[Integers, Floats]:
-        """The few rows that are tested or could be worth naming, and their orthonormal design."""
+    def keep(rows: slice) -> tuple[Integers, Floats, Floats]:
+        """Every few rows, to test for structure, and any that could be worth naming."""
         q, y = fit.orthonormal(rows, degree)
-        residuals[rows] = y - fit.triangle[: degree + 1, -1] @ q
-        far = residuals[rows] ** 2 >= 9 * rss / max(dof, 1)
-        chosen = np.flatnonzero(
-            tested[rows] | far | (np.einsum("ij,ij->j", q, q) > STRONG_LEVERAGE)
-        )
-        return chosen + rows.start, q[:, chosen]
+        residuals = y - fit.triangle[: degree + 1, -1] @ q
+        kept = residuals**2 >= 9 * rss / max(dof, 1)
+        kept |= np.einsum("ij,ij->j", q, q) > STRONG_LEVERAGE
+        kept[-rows.start % stride :: stride] = True
+        return np.flatnonzero(kept) + rows.start, residuals[kept], q[:, kept]
 
-    blocks = list(map_blocks(keep, n, "Checking the fit", fit.whitening.block_rows))
-    rows, q = map(np.hstack, zip(*blocks, strict=True))
+    blocks = map_blocks(keep, n, "Checking the fit", fit.whitening.block_rows)
+    rows, residuals, q = map(np.hstack, zip(*blocks, strict=True))
+    if stride == 1 and fitted.shape.kinds:  # which were integrated out of the triangle
+        q = np.linalg.qr(q.T)[0].T
     exact = fit.is_rounding(rss)
     if exact:  # one tiny error bar can raise the floor of the sum above every other residual
-        largest = np.abs(residuals / fit.whitening.weights_of(slice(None))).max()
-        exact = bool(largest <= 1e-9 * np.abs(fit.y).max())
-    statistic = tail = None
+        weights = np.broadcast_to(fit.whitening.weights_of(slice(None)), n)[rows]
+        exact = bool(np.abs(residuals / weights).max() <= 1e-9 * np.abs(fit.y).max())
+    pattern: tuple[float | None, float | None] = None, None
     if not exact and dof >= MIN_DOF:
-        sequence = np.flatnonzero(tested[rows])
-        sequence = sequence[_sorted_by_x(fit.x[rows[sequence]], fit.y[rows[sequence]])]
-        statistic, tail = _durbin_watson(
-            residuals[rows[sequence]], q[:, sequence], len(sequence) < n
-        )
-    chi2 = rss / fit.sigma**2 if fit.sigma is not None and dof else None
-    return FitCheck(
-        degree,
-        dof,
-        exact,
-        residuals,
-        scatter=math.sqrt(rss / dof) if dof else None,
-        chi2_per_dof=None if chi2 is None else chi2 / dof,
-        misfit=chi2 is not None and chi2_is_large(chi2, dof),
-        durbin_watson=statistic,
-        structure_tail=tail,
-        factorisation=fit,
-        suspects=(rows, q),
-    )
+        tested = np.flatnonzero(rows % stride == 0)
+        tested = tested[_sorted_by_x(fit.x[rows[tested]], fit.y[rows[tested]])]
+        pattern = _durbin_watson(residuals[tested], q[:, tested], stride > 1)
+    chi2 = rss / fit.sigma**2 / dof if fit.sigma is not None and dof else None
+    misfit = chi2 is not None and chi2_is_large(chi2 * dof, dof)
+    scatter = math.sqrt(rss / dof) if dof else None
+    return FitCheck(degree, dof, exact, scatter, chi2, misfit, *pattern, fit, (rows, residuals, q))
 
 
 def _durbin_watson(

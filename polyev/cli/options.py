@@ -41,6 +41,7 @@ class Command(click.Command):
         self.first = first.split()
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["arguments"] = tuple(args)  # for a report to quote
         _, _, given = self.make_parser(ctx).parse_args(list(args))
         for option, count in Counter(given).items():
             single = isinstance(option, click.Option) and not (option.multiple or option.is_flag)

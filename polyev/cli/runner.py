@@ -8,14 +8,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
 import polyev.api as api
 from polyev.base.errors import DataError, OptionError, PolyevError, listing
 from polyev.base.progress import track
 from polyev.cli.batch import error_line, fit_each, warning_lines
 from polyev.cli.destinations import STDOUT
-from polyev.cli.job import FORMS, Job, Task
+from polyev.cli.job import Job, Task
 from polyev.cli.progress_bar import ProgressBar, progress_bar
 from polyev.data.dataset import Source
 from polyev.data.readings import Readings
@@ -117,7 +116,8 @@ class _Runner:
             self._tell(line)
         if task.folder is not None:
             assert isinstance(result, api.Report | api.Calibration)
-            page, *_ = api.write_report(result, task.folder, self._command_line())
+            typed = shlex.join(["polyev", job.command, *self.context.meta["arguments"]])
+            page, *_ = api.write_report(result, task.folder, typed)
             self._saved(f"{page}, with report.md, results.json and figures")
         if job.form == "--json":
             self._write((task.folder / RESULTS).read_bytes() if task.folder else json_line(result))
@@ -150,20 +150,6 @@ class _Runner:
             show_summary(rows)
         return status
 
-    def _command_line(self) -> str:
-        """The command as given, less the options that only say where its output goes."""
-        job = self.job
-        words = ["polyev", job.command, job.inputs[0]]
-        for option in self.context.command.params:
-            name = str(option.name)
-            given = self.context.get_parameter_source(name) == ParameterSource.COMMANDLINE
-            if not given or name not in job.settings or name in ("output", "plot", *FORMS):
-                continue
-            flag = option.opts[:1] if isinstance(option, click.Option) else []
-            for value in job.settings[name] if option.multiple else [job.settings[name]]:
-                words += [*flag, *_as_typed(value)]
-        return shlex.join(words)
-
     def _saved(self, what: str) -> None:
         self._tell(
             f"Saved {what}", err=self.job.form is not None or STDOUT in self.job.figures.values()
@@ -179,11 +165,3 @@ class _Runner:
         if sys.stdout.isatty():
             self.bar.clear()
         click.echo(content, nl=False)
-
-
-def _as_typed(value: object) -> list[str]:
-    if isinstance(value, tuple):
-        return [word for item in value for word in _as_typed(item)]
-    if isinstance(value, float):
-        return [repr(value).removesuffix(".0")]
-    return [] if value is True else [str(value)]

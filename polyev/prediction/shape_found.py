@@ -1,7 +1,7 @@
 """The shape that a fit found, in numbers and in a user's words."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from polyev.base.errors import listing
 from polyev.base.limits import LEVEL
@@ -24,17 +24,25 @@ class ShapeFound:
         Those of the most probable setting, sorted. A polynomial alone has none.
     probabilities
         For each kind that was weighed, the probability that it is present.
-    description
-        One line in a user's words. It is empty for a polynomial alone.
     cycles, steps
         Each cycle, the largest first, and each step, from the left.
+    of_trend, of_added
+        In words: what a trend that is no polynomial does, and the cycles and steps added to it.
     """
 
     kinds: tuple[str, ...]
     probabilities: Mapping[str, float]
-    description: str = ""
     cycles: tuple[CycleFound, ...] = ()
     steps: tuple[StepFound, ...] = ()
+    of_trend: str = field(default="", repr=False)
+    of_added: str = field(default="", repr=False)
+
+    @property
+    def description(self) -> str:
+        """One sentence in a user's words. It is empty for a polynomial alone."""
+        if self.of_trend:
+            return f"The curve {', with '.join(filter(None, [self.of_trend, self.of_added]))}."
+        return self.of_added and f"There is {self.of_added}."
 
 
 def shape_found(
@@ -64,12 +72,10 @@ def shape_found(
         )
         clauses.append((term.rivals_polynomial and not term.periodic, term.describe(part)))
         measures += term.measure(part)
-    sentences = []
-    if of_trend := [text for is_trend, text in clauses if is_trend]:
-        sentences.append(f"The curve {listing(of_trend)}.")
-    if others := [text for is_trend, text in clauses if not is_trend]:
-        sentences.append(f"There is {listing(others)}.")
+    of_trend = " and ".join(text for is_trend, text in clauses if is_trend)
+    added = [text for is_trend, text in clauses if not is_trend]
+    of_added = listing(added) if added else ""
     cycles = [each for each in measures if isinstance(each, CycleFound)]
     cycles.sort(key=lambda cycle: -cycle.amplitude)
     steps = tuple(each for each in measures if isinstance(each, StepFound))
-    return ShapeFound(shape.kinds, chances, " ".join(sentences), tuple(cycles), steps)
+    return ShapeFound(shape.kinds, chances, tuple(cycles), steps, of_trend, of_added)

@@ -1,6 +1,7 @@
 """What every command's result carries."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from polyev.base.errors import Notice
 from polyev.data.dataset import Dataset
@@ -8,6 +9,8 @@ from polyev.fitted import Fit
 from polyev.inference.model import Model
 from polyev.prediction.noise_found import NoiseFound
 from polyev.prediction.shape_found import ShapeFound
+from polyev.results.equation import Equation, equation_of
+from polyev.results.residuals import Residuals, summarise_residuals
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,3 +48,13 @@ class Result:
     def shape(self) -> ShapeFound:
         """The shape that was found."""
         return self.shown.shape
+
+    @cached_property
+    def fit(self) -> Equation:
+        """The polynomial of the best or the given degree."""
+        return equation_of(self.shown)
+
+    @cached_property
+    def residuals(self) -> Residuals:
+        """Their `rms` and `largest`, with `r_squared` and any `lack_of_fit`."""
+        return summarise_residuals(self.shown)

@@ -1,13 +1,11 @@
 """The result of `polyev calibrate`: the standards read back, the limits and the unknowns."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from polyev.base.arrays import Floats, Integers
-from polyev.checks.residuals import check_fit
 from polyev.checks.warnings import find_warnings
 from polyev.data.readings import Readings
 from polyev.fitted import Fit
@@ -15,8 +13,6 @@ from polyev.prediction.calibration import Limits, find_limits
 from polyev.prediction.curve import reading
 from polyev.prediction.inverse import Inverter
 from polyev.results.base import Result
-from polyev.results.equation import Equation, equation_of
-from polyev.results.residuals import Residuals, summarise_residuals
 from polyev.results.unknowns import Unknowns, by_group, read_back, share
 
 _NO_READINGS = Readings(np.empty(0), None, np.empty(0, np.int64), np.empty(0), np.empty(0))
@@ -50,14 +46,10 @@ class Calibration(Result):
 
     Attributes
     ----------
-    fit
-        The equation of the best or the given degree.
     standards, unknowns
         Tables, with an array for each key of the JSON.
     limits
         The `decision`, `detection` and `quantification` limits, in x.
-    residuals
-        Their `rms` and `largest`, with `r_squared` and any `lack_of_fit`.
 
     Examples
     --------
@@ -72,14 +64,6 @@ class Calibration(Result):
     unknowns: Unknowns
     readings: Readings | None = field(repr=False)
 
-    @cached_property
-    def fit(self) -> Equation:
-        return equation_of(self.fitted)
-
-    @cached_property
-    def residuals(self) -> Residuals:
-        return summarise_residuals(self.fitted)
-
     @property
     def columns(self) -> dict[str, Any]:
         """The unknowns, as `pandas.DataFrame` takes them."""
@@ -93,8 +77,7 @@ def calibrate(fit: Fit, readings: Readings | None, level: float) -> Calibration:
     has_blank = not fit.x_scale.log and fit.data.source.dates is None and fit.x_range[0] >= 0
     limits = find_limits(fit.predictor, single, level) if has_blank else Limits()
     unknowns = read_back(fit, readings or _NO_READINGS, level, limits)
-    check = check_fit(fit.best.regression.factorisation, fit.best_degree)
-    warnings = find_warnings(fit, check)
+    warnings = find_warnings(fit, fit)
     return Calibration(fit, warnings, level, _standards(fit, single), limits, unknowns, readings)
 
 

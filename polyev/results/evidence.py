@@ -1,6 +1,6 @@
 """The evidence and probability of each degree."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from polyev.checks.residuals import FitCheck, check_fit
@@ -9,7 +9,6 @@ from polyev.fitted import Fit
 from polyev.priors.base import DrawablePrior
 from polyev.priors.sampling import Sampled, sample_evidence
 from polyev.results.base import Result
-from polyev.results.equation import Equation, equation_of
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,6 @@ class Evidence(Result):
 
     degrees: tuple[DegreeEvidence, ...]
     n_draws: int | None
-    check: FitCheck = field(repr=False)
 
     @property
     def ranked(self) -> list[DegreeEvidence]:
@@ -78,8 +76,8 @@ class Evidence(Result):
         return max(scores, key=scores.__getitem__, default=None)
 
     @cached_property
-    def fit(self) -> Equation:
-        return equation_of(self.shown)
+    def check(self) -> FitCheck:
+        return check_fit(self.shown)
 
 
 def weigh_degrees(fit: Fit, shown: Fit) -> Evidence:
@@ -95,6 +93,5 @@ def weigh_degrees(fit: Fit, shown: Fit) -> Evidence:
     factors = values - values[fit.degrees.index(fit.best_degree)]
     columns = values, errors, factors, fit.weights.probabilities, fit.weights.log_prior
     rows = zip(fit.degrees, *(column.tolist() for column in columns), sampled, strict=True)
-    check = check_fit(shown.best.regression.factorisation, shown.best_degree)
     table = tuple(DegreeEvidence(*row) for row in rows)
-    return Evidence(fit, find_warnings(fit, check, shown), table, n_draws, check, asked=shown)
+    return Evidence(fit, find_warnings(fit, shown), table, n_draws, asked=shown)

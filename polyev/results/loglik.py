@@ -1,7 +1,7 @@
 """The likelihood of one curve per degree: the supplied coefficients, else least squares."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
@@ -112,9 +112,9 @@ class Loglik(Result):
         return curve_slack(error, self._size)
 
 
-def score_degrees(fit: Fit) -> Loglik:
-    """Score one curve for each degree of the fit, under its most probable noise setting."""
-    groups, supplied = fit.weights.least_squares(fit.degrees), fit.data.coefficients
+def score_degrees(fit: Fit, wanted: Sequence[int], supplied: Mapping[int, Floats]) -> Loglik:
+    """Score one curve for each of some degrees, under the fit's most probable setting."""
+    groups = fit.weights.least_squares(wanted)
     centre = None if supplied else round_centre(groups[0][0].basis)
     rows: list[DegreeFit] = []
     curves: dict[int, Curve] = {}
@@ -128,7 +128,7 @@ def score_degrees(fit: Fit) -> Loglik:
         if given:
             rows += [_supplied(fit, refined, curve, largest[d]) for d, curve in given.items()]
         else:
-            rows += _least_squares(refined, centre, largest, fit.model.noise.unit)
+            rows += _least_squares(fit, refined, centre, largest)
     return Loglik(fit, fit.notices, tuple(rows), None if centre is None else float(centre), curves)
 
 
@@ -160,9 +160,9 @@ def _supplied(fit: Fit, refined: Factorisation, curve: Decimals, largest: float)
 
 
 def _least_squares(
-    fit: Factorisation, centre: Decimal | None, largest: dict[int, float], unit: float
+    fitted: Fit, fit: Factorisation, centre: Decimal | None, largest: dict[int, float]
 ) -> Iterator[DegreeFit]:
-    top = max(largest)
+    top, unit = max(largest), fitted.model.noise.unit
     with exact.precision(fit.basis.digits(top)):
         upper, target, _ = fit.system(top)
         inverse = exact.invert_upper(upper)
@@ -174,7 +174,9 @@ def _least_squares(
         if centre is not None:
             terms = fit.basis.to_powers(top, centre) @ inverse
             centred = exact.floats(np.cumsum(terms * target, axis=1))
-    loo = leave_one_out(fit, top) / unit**2
+    # Leverages leave out the columns of any cycles and steps, and so would give a wrong error.
+    has_shapes = fitted.weights.leading.setting.shape
+    loo = np.full(top + 1, np.nan) if has_shapes else leave_one_out(fit, top) / unit**2
     for degree in largest:
         rss, dof, size = float(fit.rss[degree]), fit.dof(degree), degree + 1
         sigma = fit.sigma or (math.sqrt(rss / dof) if dof else None)

@@ -9,9 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyev.base.arrays import Floats
-from polyev.checks.residuals import FitCheck, check_fit
+from polyev.base.errors import OptionError
+from polyev.base.limits import MAX_CURVE_VALUES, MAX_CURVES, MAX_GRID
 from polyev.checks.warnings import find_warnings
+from polyev.data.readings import XValues
 from polyev.fitted import Fit, Prediction, Slope
+from polyev.inference.options import check_count, check_level
 from polyev.numerics import exact
 from polyev.prediction.curve import At, reading
 from polyev.prediction.inverse import Inverse
@@ -20,10 +23,41 @@ from polyev.priors.posterior import Posterior
 from polyev.results.base import Result
 from polyev.results.columns import columns_of
 from polyev.results.parts import follows_log_x
-from polyev.results.query import Query
 
 # The default grid reaches a tenth of the data's width past each end, and falls on both ends.
 MARGIN, GRID = 0.1, 121
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """The options of `polyev predictive`.
+
+    `grid` is (low, high, count). If x values came from a file, `given` has every row asked about,
+    and `at` has those that are not blank.
+    """
+
+    at: Floats
+    grid: tuple[float, float, int] | None
+    invert: Floats
+    level: float
+    draws: int
+    given: XValues | None = field(repr=False)
+
+    def __post_init__(self) -> None:
+        check_count("--draws", self.draws, 0, MAX_CURVES)
+        check_count("the number of --at values", len(self.at), 0, MAX_GRID)
+        check_level(self.level)
+        if self.grid is not None:
+            low, high, count = self.grid
+            check_count("the COUNT of --grid", count, 1, MAX_GRID)
+            if not 0 <= high - low < math.inf or (low == high) != (count == 1):
+                raise OptionError("--grid LO HI COUNT needs LO below HI, and at least 2 points.")
+        points = len(self.at) or (self.grid[2] if self.grid else 0)
+        if points * self.draws > MAX_CURVE_VALUES:
+            raise OptionError(
+                f"--draws times the number of points is past the limit of {MAX_CURVE_VALUES:,}. "
+                "Lower one of them."
+            )
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,16 +98,10 @@ class Predictive(Result):
 
     query: Query
     inverse: tuple[Inverse, ...]
-    check: FitCheck = field(repr=False)
 
     @property
     def degree(self) -> int | None:
         return self.fitted.degree
-
-    @property
-    def plugin_degree(self) -> int:
-        """The given degree, else the best."""
-        return self.fitted.best_degree
 
     @property
     def posterior(self) -> Posterior | None:
@@ -140,6 +168,5 @@ def _default_grid(fit: Fit) -> Floats:
 
 def predict(fit: Fit, query: Query) -> Predictive:
     """Answer a query with the fit's one degree, or with its average over degrees."""
-    check = check_fit(fit.best.regression.factorisation, fit.best_degree)
     inverse = fit.invert(query.invert, query.level) if len(query.invert) else ()
-    return Predictive(fit, find_warnings(fit, check), query, inverse, check)
+    return Predictive(fit, find_warnings(fit, fit), query, inverse)

@@ -50,10 +50,11 @@ def equation_lines(fit: Fit) -> list[str]:
     x, y = symbols(fit, equation.shift)
     kinds = list(dict.fromkeys(f"{shape.name}s" for shape in added_shapes(fit)))
     added = "".join(f" + {kind}" for kind in kinds)
-    lines = [_written(form, x, y) + added for form in (equation.plain, equation.centred) if form]
+    centred = equation.centred if equation.shift is None else None
+    lines = [_written(form, x, y) + added for form in (equation.plain, centred) if form]
     terms = zip(equation.plain.coefficients, equation.plain.places, strict=True)
     digits = max((value.adjusted() - place + 1 for value, place in terms if value), default=0)
-    if digits > FLOAT_DIGITS and equation.centred:
+    if digits > FLOAT_DIGITS and centred:
         lines = [lines[1], f"(In plain powers of {x} it would need {digits} digits.)"]
     elif digits > FLOAT_DIGITS:
         lines.append(f"(Evaluate it with at least {digits} digits.)")

@@ -80,7 +80,9 @@ def _code(fit: Fit) -> _Code:
             f"{_signed(k)} * {text}" for k, text in shape.code(curve.centre[place], curve.axis)
         ]
     x = fit.x_scale.label("x")
-    shifted, *added = (text.replace("x", x).replace("- -", "+ ") for text in texts)
+    shifted, *added = (
+        text.replace("(x - 0.0)", "x").replace("x", x).replace("- -", "+ ") for text in texts
+    )
     return _Code(f"{shifted} / {half}", coefficients, added)
 
 

@@ -1,60 +1,68 @@
-"""What was read, in words and as JSON: the heading of every output, and the readers' warnings."""
+"""What was read, in words and as JSON: the heading of every output, and the warnings about it."""
 
 import shlex
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from polyev.base.errors import listing, numbered, plural
+from polyev.base.errors import Notice, listing, numbered, plural
 from polyev.data.dataset import Dataset, Source
 from polyev.readers.opening import display_name
 
 Facts = Mapping[str, Any]
 
 
-def _rows_dropped(facts: Facts) -> str:
-    rows, places = plural(len(facts["lines"]), "row"), numbered(facts["unit"], facts["lines"])
-    return f"Dropped {rows} with a missing value: {places}."
-
-
-def _columns_by_position(facts: Facts) -> str:
+def _noise_level(size: str, facts: Facts) -> str:
+    measured = f"chi2/dof is {facts['chi2_per_dof']:.3g} about the degree-{facts['degree']} fit"
+    if facts["sigma"] is None:
+        return (
+            f"The error bars are too {size} for the scatter: {measured}. "
+            "Check them, or keep only their ratios with --relative-errors."
+        )
     return (
-        f"Nothing is named x or y, so {facts['x']} is taken as x and {facts['y']} as y. "
-        "Give --x and --y to be sure."
-    )
-
-
-def _missing_codes(facts: Facts) -> str:
-    values = listing([f"{value:.7g}" for value in facts["values"]])
-    return (
-        f"Took {values} in {facts['column']} to mean a missing value. "
-        "Give --missing none if it is a measurement."
-    )
-
-
-def _possible_missing_code(facts: Facts) -> str:
-    value = f"{facts['value']:.7g}"
-    return (
-        f"The lowest {facts['column']}, {value}, was fitted as a measurement. "
-        f"Give --missing {value} if it means a missing value."
-    )
-
-
-def _day_numbers(facts: Facts) -> str:
-    return (
-        f"{facts['column']} holds numbers such as {facts['example']}, which were fitted as they "
-        "are. If they are a spreadsheet's serial dates, format them as dates and save it again."
+        f"The noise level {facts['sigma']:g} is too {size} for the scatter of "
+        f"{facts['scatter']:.3g}: {measured}. Check it, or correct it with --sigma."
     )
 
 
 INPUT_WARNINGS: dict[str, Callable[[Facts], str]] = {
-    "rows_dropped": _rows_dropped,
-    "columns_by_position": _columns_by_position,
-    "missing_codes": _missing_codes,
-    "possible_missing_code": _possible_missing_code,
-    "day_numbers": _day_numbers,
+    "rows_dropped": lambda facts: (
+        f"Dropped {plural(len(facts['lines']), 'row')} with a missing value: "
+        f"{numbered(facts['unit'], facts['lines'])}."
+    ),
+    "columns_by_position": lambda facts: (
+        f"Nothing is named x or y, so {facts['x']} is taken as x and {facts['y']} as y. "
+        "Give --x and --y to be sure."
+    ),
+    "missing_codes": lambda facts: (
+        f"Took {listing([f'{value:.7g}' for value in facts['values']])} in {facts['column']} to "
+        "mean a missing value. Give --missing none if it is a measurement."
+    ),
+    "possible_missing_code": lambda facts: (
+        f"The lowest {facts['column']}, {facts['value']:.7g}, was fitted as a measurement. "
+        f"Give --missing {facts['value']:.7g} if it means a missing value."
+    ),
+    "day_numbers": lambda facts: (
+        f"{facts['column']} holds numbers such as {facts['example']}, which were fitted as they "
+        "are. If they are a spreadsheet's serial dates, format them as dates and save it again."
+    ),
+    "data_used_twice": lambda _: (
+        "No coefficients were supplied, so each box is centred on the least-squares fit and the "
+        "data are used twice. That flatters high degrees; --prior cauchy does not."
+    ),
+    "noise_too_large": lambda facts: _noise_level("large", facts),
+    "noise_too_small": lambda facts: (
+        f"{_noise_level('small', facts)} "
+        "Or else the curve is not a polynomial that these points can establish."
+    ),
 }
+
+
+def worded(notice: Notice) -> Notice:
+    """The notice, with its message if it came without one."""
+    return replace(notice, message=notice.message or INPUT_WARNINGS[notice.code](notice.facts))
 
 
 def input_json(data: Dataset) -> dict[str, Any]:

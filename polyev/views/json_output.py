@@ -15,7 +15,6 @@ from polyev.results.loglik import Loglik
 from polyev.results.parts import follows_log_x
 from polyev.results.predictive import Predictive
 from polyev.results.report import Report
-from polyev.results.residuals import summarise_residuals
 from polyev.views.formats import date_texts
 from polyev.views.inputs import input_json
 
@@ -115,7 +114,10 @@ def _shape(result: Result) -> Json:
         vars(step) | ({"date": dates.to_text(step.x)} if dates else {}) for step in shape.steps
     ]
     log_x = in_logs and _curve(in_logs) | {"shift": in_logs.shift}
-    return vars(shape) | {"steps": steps, "log_x": log_x}
+    found = {
+        key: getattr(shape, key) for key in ("kinds", "probabilities", "description", "cycles")
+    }
+    return found | {"steps": steps, "log_x": log_x}
 
 
 def _evidence(result: Evidence) -> Json:
@@ -123,7 +125,7 @@ def _evidence(result: Evidence) -> Json:
         "best_degree": result.best_degree,
         "degrees": result.degrees,
         "fit": _curve(result.fit),
-        "residuals": summarise_residuals(result.shown),
+        "residuals": result.residuals,
     }
     if result.n_draws is None:
         rows = [{k: v for k, v in vars(row).items() if k != "sampled"} for row in result.degrees]
@@ -159,7 +161,7 @@ def _predictive(result: Predictive) -> Json:
     posterior, points = result.posterior, result.points
     return {
         "degree": result.degree,
-        "plugin_degree": result.plugin_degree,
+        "plugin_degree": result.fitted.best_degree,
         "level": result.query.level,
         "reading_error": "constant" if result.model.noise.errors is None else "interpolated",
         "posterior": posterior and {"mean": posterior.mean, "covariance": posterior.covariance},

@@ -13,7 +13,6 @@ from polyev.results.base import Result
 from polyev.results.calibration import Calibration
 from polyev.results.parts import is_smooth
 from polyev.results.predictive import Predictive
-from polyev.results.residuals import Residuals
 from polyev.views.formats import chance, significant, to_within, x_text
 from polyev.views.inputs import heading_lines
 
@@ -66,8 +65,9 @@ def noise_line(result: Result) -> str:
     return description if model.plain.kinds else f"{description} (Other kinds were not weighed.)"
 
 
-def residual_lines(residuals: Residuals, fit: Fit) -> list[str]:
+def residual_lines(result: Result) -> list[str]:
     """The size of the residuals and R², and then any test for lack of fit."""
+    residuals, fit = result.residuals, result.shown
     text = "Residuals of the smooth curve" if is_smooth(fit) else "Residuals"
     text += " without the strays: " if len(fit.stray_rows) else ": "
     text += f"RMS {significant(residuals.rms, 3)}, largest {significant(residuals.largest, 3)}."

@@ -14,7 +14,6 @@ from polyev.results.evidence import Evidence
 from polyev.results.loglik import Loglik
 from polyev.results.predictive import Predictive
 from polyev.results.report import Report
-from polyev.results.residuals import summarise_residuals
 from polyev.views import sentences, verdicts
 from polyev.views.equations import equation_lines
 from polyev.views.formats import printable
@@ -33,7 +32,7 @@ def show(result: Result, slope: bool = False) -> None:
     _say(console, heading, style="bold")
     _say(console, *settings)
     if isinstance(result, Loglik):
-        _say(console, verdicts.shape_verdict(result.fitted))
+        _say(console, result.shape.description)
         if not result.supplied:
             _draw(console, degrees.coefficient_table(result))
         _draw(console, degrees.loglik_table(result))
@@ -43,8 +42,7 @@ def show(result: Result, slope: bool = False) -> None:
         _say(console, "\n" + verdicts.evidence_verdict(result), style="bold")
         _equation(console, result)
         if not result.data.coefficients:  # the exercise is about those, and not this curve
-            residuals = summarise_residuals(result.shown)
-            _say(console, *sentences.residual_lines(residuals, result.shown))
+            _say(console, *sentences.residual_lines(result))
         _say(console, verdicts.sampling_verdict(result))
     elif isinstance(result, Predictive):
         _predictive(console, result, slope)
@@ -78,10 +76,10 @@ def _predictive(console: Console, result: Predictive, slope: bool) -> None:
 
 
 def _calibration(console: Console, result: Calibration) -> None:
-    _say(console, verdicts.shape_verdict(result.fitted), style="bold")
+    _say(console, verdicts.curve_verdict(result.fitted), style="bold")
     _say(console, f"Curve: {sentences.curves_used(result.fitted)}")
     _equation(console, result)
-    _say(console, *sentences.residual_lines(result.residuals, result.fitted))
+    _say(console, *sentences.residual_lines(result))
     _draw(console, points.standards_table(result))
     _say(console, "\n" + sentences.limits_line(result), style="bold")
     _say(console, sentences.error_bar_note(result))
@@ -92,7 +90,8 @@ def _calibration(console: Console, result: Calibration) -> None:
 def _equation(console: Console, result: Result) -> None:
     """Each line breaks only before a sign, so that a term stays whole."""
     if result.shown is not result.fitted:
-        _say(console, f"The curve of degree {result.shown.degree}, as asked:")
+        rejected = ", although the data reject it" * verdicts.has_warning(result, "degree_rejected")
+        _say(console, f"The curve of degree {result.shown.degree}, as asked{rejected}:")
     for line in equation_lines(result.shown):
         rows = [""]
         for term in re.split(r"(?= [-+] (?![^()]*\)))", printable(line)):

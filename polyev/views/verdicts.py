@@ -1,8 +1,10 @@
 """The verdicts: the shape of the curve, its rate, and which degree is best."""
 
+import math
+
 import numpy as np
 
-from polyev.base.errors import numbered
+from polyev.base.errors import listing, numbered
 from polyev.base.limits import LEVEL
 from polyev.data.ahead import is_time
 from polyev.fitted import Fit
@@ -11,7 +13,7 @@ from polyev.priors.sampling import MIN_EFFECTIVE
 from polyev.results.base import Result
 from polyev.results.evidence import Evidence
 from polyev.results.loglik import Loglik
-from polyev.results.parts import added_shapes, follows_log_x, is_smooth
+from polyev.results.parts import added_shapes, follows_log_x, is_smooth, trend_probabilities
 from polyev.views.formats import chance, fixed, significant, to_within, x_text
 from polyev.views.sentences import percent, x_unit
 
@@ -21,6 +23,7 @@ TIE = 3
 MISFITS = "poor_fit", "prior_misses_fit", "noise_too_small"
 # Those which say that its probability is not to be taken at face value.
 DOUBTFUL = *MISFITS, "noise_too_large", "outliers", "degree_rejected", "best_at_max_degree"
+CURVES = {"log_x": "curve in log x", "smooth": "smooth curve"}
 
 
 def has_warning(result: Result, *codes: str) -> bool:
@@ -35,54 +38,56 @@ def degrees_named(degrees: list[int]) -> str:
     return numbered("degree", degrees, most=31)
 
 
-def curve_verdict(fit: Fit) -> str:
-    """What the curve does: its shape, and for a series its rate. It may be empty."""
-    rate, shape = _rate(fit), shape_verdict(fit)
-    return " ".join(filter(None, [shape, rate] if fit.weights.has_rival else [rate, shape]))
+def curve_verdict(fit: Fit, shown: Fit | None = None) -> str:
+    """Any rival to the polynomial, and what the curve of `shown` does along a series."""
+    return " ".join(filter(None, [_rival(fit), _series(shown or fit), _other_shapes(fit)]))
 
 
-def shape_verdict(fit: Fit) -> str:
-    """Any rival to the polynomial, and any cycles and steps."""
-    shape, mixture = fit.shape, fit.weights.mixture
-    if mixture is None or mixture.is_plain:
+def _rival(fit: Fit) -> str:
+    if not fit.weights.has_rival:
         return ""
-    if fit.weights.has_rival:
-        found = mixture.exploration
-        rivals = [any(term.rivals_polynomial for term in each) for each in found.settings]
-        rival = float(np.exp(found.log_masses) @ rivals)
-        lead = "No polynomial fits" if rival > TIE * (1 - rival) else "A polynomial may not fit"
-        if fit.model.assumed & set(shape.kinds):
-            return f"As --shape assumes, the curve is no polynomial. {shape.description}"
-        return (
-            f"{lead} (probability {chance(rival)} that the curve is not one). {shape.description}"
-        )
+    does = fit.shape.of_trend or "has a cycle"
+    if any(t.rivals_polynomial and t.name in fit.model.assumed for t in fit.weights.setting):
+        return f"As --shape assumes, the curve {does}."
+    polynomial = trend_probabilities(fit)[()]
+    lead = "No polynomial fits" if TIE * polynomial < 1 - polynomial else "A polynomial may not fit"
+    return (
+        f"{lead}: the curve {does}. "
+        f"The probability that it is a polynomial is {chance(polynomial)}."
+    )
+
+
+def _other_shapes(fit: Fit) -> str:
     others = [
-        f"{kind}, probability {chance(probability)}"
-        for kind, probability in shape.probabilities.items()
-        if probability >= WORTH_MENTIONING and kind not in shape.kinds
+        f"a {CURVES.get(kind, kind)} (probability {chance(probability)} that there is one)"
+        for kind, probability in fit.shape.probabilities.items()
+        if probability >= WORTH_MENTIONING and kind not in fit.shape.kinds
     ]
-    if not others or fit.degree is not None:
-        return shape.description
-    return f"{shape.description} Other shapes are allowed for ({'; '.join(others)}).".lstrip()
+    mixture = fit.weights.mixture
+    if not others or mixture is None or mixture.is_plain or fit.degree is not None:
+        return ""
+    return f"Predictions also allow for {listing(others)}."
 
 
-def _rate(fit: Fit) -> str:
-    """The trend of a series: a line's in the middle of the data, and any other's at the end."""
+def _series(fit: Fit) -> str:
+    """The trend's rate, with any cycles and steps. The rate of a bend is that at its end."""
     if not (is_time(fit.data) or added_shapes(fit)):
         return ""
     source, (low, high), best = fit.data.source, fit.x_range, fit.predictor.best
+    added, fixed_at = fit.shape.of_added, "" if fit.degree is None else f" of degree {fit.degree}"
     bends = best.degree > 1 or is_smooth(fit) or follows_log_x(fit)
     if not bends and best.degree == 0:
-        return f"There is no {'clear ' * (fit.degree is None)}trend in {source.y}."
+        clear = "clear " if fit.degree is None else ""
+        return f"There is no {clear}trend in {source.y}{added and f', but there is {added}'}."
     bends = bends or fit.x_scale.log or fit.y_scale.log
-    slope = fit.slope(high if bends else (low + high) / 2)
-    values = np.concatenate([slope.slope, slope.slope_lower, slope.slope_upper]).tolist()
-    error = max(5 * (values[2] - values[1]), 1e-4 * abs(values[0]))
-    rate, lower, upper = ("+" * (value > 0) + to_within(value, error) for value in values)
+    values = np.concatenate([*vars(fit.slope(high if bends else (low + high) / 2)).values()])
+    if error := max(5 * np.ptp(values), 1e-4 * abs(values[0])):
+        values = values.round(2 - math.floor(math.log10(error)))
+    rate, lower, upper = ("+" * (each > 0) + to_within(each, error) for each in values.tolist())
     when = f" at the end ({x_text(high, source)})" if bends else ""
     return (
-        f"The trend in {source.y}{when} is {rate} per {x_unit(source)} "
-        f"({percent(LEVEL)} interval {lower} to {upper})."
+        f"The trend{fixed_at} in {source.y}{when} is {rate} per {x_unit(source)} "
+        f"({percent(LEVEL)} interval {lower} to {upper}){added and f', with {added}'}."
     )
 
 
@@ -99,7 +104,7 @@ def loglik_verdict(result: Loglik) -> str:
 
 def evidence_verdict(result: Evidence) -> str:
     """What the curve does, and then which degree is best."""
-    return f"{curve_verdict(result.shown)} {degree_verdict(result)}".lstrip()
+    return f"{curve_verdict(result.fitted, result.shown)} {degree_verdict(result)}".strip()
 
 
 def fits_poorly(result: Evidence) -> bool:
@@ -108,14 +113,11 @@ def fits_poorly(result: Evidence) -> bool:
 
 
 def degree_verdict(result: Evidence) -> str:
-    """The best degree, its probability and the runner-up."""
+    """The best degree, its probability and the runner-up, unless they only stand in for a rival."""
     best, *rest = result.ranked
     probability = chance(best.probability)
     if result.fitted.weights.has_rival:
-        return (
-            f"Among polynomials in {result.data.source.x}, degree {best.degree} is the best "
-            f"stand-in for {'it' if result.shown is result.fitted else 'a curve that is none'}."
-        )
+        return ""
     if not rest:
         return f"Only degree {best.degree} was weighed, so there is nothing to compare it with."
     if fits_poorly(result):
@@ -125,8 +127,9 @@ def degree_verdict(result: Evidence) -> str:
         )
     standing = "narrowly ahead" if best.probability < TIE * rest[0].probability else "favoured"
     odds = f", ln B = {fixed(rest[0].log_bayes_factor, 1)}" if result.model.absolute else ""
+    lead = "For the trend, degree" if added_shapes(result.fitted) else "Degree"
     text = (
-        f"Degree {best.degree} is {standing} (probability {probability}); "
+        f"{lead} {best.degree} is {standing} (probability {probability}); "
         f"degree {rest[0].degree} is next ({chance(rest[0].probability)}{odds})."
     )
     doubtful = has_warning(result, *DOUBTFUL)

@@ -37,7 +37,7 @@ def test_make_data_writes_the_shipped_files(folder):
     subprocess.run([sys.executable, DATA / "make_data.py", folder], check=True)
     written = {path.name: path.read_bytes() for path in folder.iterdir()}
     assert written == {name: (DATA / name).read_bytes() for name in written}
-    assert len(written) == 12
+    assert len(written) == 15
 
 
 @pytest.mark.parametrize("command", ["loglik", "evidence", "predictive"])
@@ -80,7 +80,7 @@ def test_printed_equations_reproduce_the_curve(spacing, noise):
     data = polyev.dataset(x, curved(x, noise))
     result = polyev.evidence(data, noise="plain")
     points = polyev.predictive(data, degree=result.best_degree, at=x, noise="plain").points
-    lines = [line for line in equation_lines(result.fit, result.fitted) if line.startswith("y")]
+    lines = [line for line in equation_lines(result.fitted) if line.startswith("y")]
     assert ("(x - " in lines[-1]) == (spacing in ("years", "timestamps"))
     for line in lines:
         formula = re.sub(r"(?<![\^\d])\d[\d.]*(e[-+]\d+)?", r"F('\g<0>')", line[4:]).replace(

@@ -14,8 +14,7 @@ from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 
 import polyev
-from polyev.views.figures import render
-from polyev.views.figures.report import report_figures
+from polyev.views.figures import render, report_figures
 
 X = np.linspace(0, 1, 40)
 LONG_NAME = "Wavelength-weighted mean of WWW over the whole of the measuring campaign [mW/m²]"
@@ -117,7 +116,7 @@ def test_nats_are_left_to_the_exercise(exercise):
         return [axes.get_ylabel() for axes in polyev.figure(polyev.evidence(data)).axes]
 
     assert "nats" in names(exercise)
-    assert names(polyev.dataset(X, curved(X))) == ["probability", "y", "residual"]
+    assert names(polyev.dataset(X, curved(X))) == ["probability, among degrees", "y", "residual"]
 
 
 def test_a_stray_is_marked_and_named_although_the_fit_sorts_the_rows():
@@ -173,7 +172,7 @@ def test_logs_and_error_bars_show():
 def test_dates_show_as_dates():
     data = polyev.load(DATA / "trend.csv")
     (axes,) = polyev.figure(polyev.predictive(data)).axes
-    axes.figure.draw_without_rendering()
+    axes.figure.figure.draw_without_rendering()
     labels = tick_labels(axes.child_axes[0].xaxis)
     assert [label.get_text() for label in labels] == ["1990", "2000", "2010", "2020"]
     place = axes.transData.transform([data.source.dates.to_x("2000"), 0])[0]

@@ -66,9 +66,9 @@ def test_a_likelihood_that_does_not_rise():
     assert "rises with every" not in text
 
 
-def test_data_that_no_polynomial_describes():
-    text = paragraph(X, np.sin(60 * X) + curved(X))
-    assert text.startswith("Even the winning polynomial does not describe these data")
+def test_data_that_no_allowed_curve_describes():
+    text = paragraph(X, np.sin(60 * X) + curved(X), noise="plain", max_degree=3)
+    assert text.startswith("No degree that was tried describes the data")
     assert "is favoured" not in text
 
 
@@ -112,7 +112,7 @@ def test_it_opens_with_the_verdict_the_noise_the_equation_and_the_data(folder):
     assert equation.startswith("```\nstrain = ")
     assert picture.endswith("(curve.png)")
     assert text.count(evidence_verdict(report.evidence)) == 1
-    assert f"| growing | {report.noise.probabilities['growing']:.4f} |" in text
+    assert f"| noise: growing | {report.noise.probabilities['growing']:.4f} |" in text
     assert "whitened residuals" in text
 
 
@@ -120,8 +120,8 @@ def test_a_given_degree_has_the_curve_and_the_checks_but_not_the_verdict(folder)
     text = written(folder, polyev.dataset(X, curved(X, seed=2)), degree=1, noise="plain")
     assert "**Degree 2 is favoured" in text
     assert "## The curve of degree 1" in text
-    assert "The curve of degree 1 does not describe these data" in text
-    assert "winning polynomial" not in text
+    assert "Degree 1 does not describe the data" in text
+    assert "No degree that was tried" not in text
 
 
 def test_the_paragraph_says_when_the_noise_has_a_part_in_the_evidence():
@@ -136,12 +136,6 @@ def test_points_keep_their_lines_when_the_fit_sorts_them(folder):
     text = written(folder, polyev.dataset(x, y), max_degree=1, noise="strays")
     assert "Strays, which count for little: element 10." in text
     assert "Dominating points: element 1." in text
-
-
-def test_a_wide_table_is_split_and_loses_no_column(folder, exercise):
-    text = written(folder, exercise, n_draws=500)
-    assert "| degree | probability | log evidence | evidence |\n" in text
-    assert "| degree | mean of 500 draws | its log | error of log | eff. samples |\n" in text
 
 
 def test_a_report_of_other_data_does_not_replace_the_first(run, folder):

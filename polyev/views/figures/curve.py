@@ -1,10 +1,11 @@
-"""The data with a curve and its band, which every command's figure shows."""
+"""The data with a curve and its band, and the residuals, which every command's figure shows."""
 
 from dataclasses import replace
 
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from polyev.base.arrays import Floats, Integers
@@ -12,17 +13,22 @@ from polyev.base.limits import LEVEL
 from polyev.fitted import Fit, Prediction
 from polyev.results.base import Result
 from polyev.results.parts import follows_log_x, part
+from polyev.results.residuals import residual_of_each
 from polyev.shapes.cycle import Cycle
-from polyev.views.figures.drawing.layout import Panel, Place
-from polyev.views.figures.drawing.points import (
-    CIRCLES,
-    draw_points,
-    mark_points,
-    name_points,
-    off_scale,
+from polyev.views.figures.axes import (
+    Y_REACH,
+    along,
+    clipped,
+    name,
+    near,
+    reach,
+    share,
+    span,
+    x_axis,
+    y_axis,
 )
-from polyev.views.figures.drawing.rulers import Y_REACH, Ruler, x_ruler, y_ruler
-from polyev.views.figures.drawing.style import BLUE, GREY, ORANGE, RED, users_text
+from polyev.views.figures.points import CIRCLES, ERROR_BARS, draw_points, mark_points, name_points
+from polyev.views.figures.style import BLUE, GREY, ORANGE, RED
 from polyev.views.formats import significant
 from polyev.views.sentences import percent
 
@@ -31,24 +37,26 @@ GRID = 161
 PER_TURN, MOST_TURNS = 24, 120
 
 
-def grid_over(ruler: Ruler, ends: tuple[float, float] | None = None, count: int = GRID) -> Floats:
+def grid_over(axes: Axes, ends: ArrayLike | None = None, count: int = GRID) -> Floats:
     """Values of x that look evenly spaced on the axis: between `ends`, or along all of it."""
-    first, last = (0, 1) if ends is None else ruler.share(ends)
-    return ruler.at(np.linspace(first, last, count))
+    first, last = (0, 1) if ends is None else share(axes.xaxis, ends)
+    return along(axes.xaxis, np.linspace(first, last, count))
 
 
-def band_over(fit: Fit, x: Ruler, level: float = LEVEL, within_data: bool = False) -> Prediction:
+def band_over(
+    axes: Axes, fit: Fit, level: float = LEVEL, ends: ArrayLike | None = None
+) -> Prediction:
     """Predictions that show every turn, step and drift. A cycle too fast for that widens them."""
-    curve, ends = fit.predictor.best, fit.x_range if within_data else None
-    span = np.ptp(fit.x_scale.forward(grid_over(x, ends, 2), "x"))
-    turns = {cycle: span / cycle.period for cycle in curve.setting.of(Cycle)}
+    curve = fit.predictor.best
+    width = np.ptp(fit.x_scale.forward(grid_over(axes, ends, 2), "x"))
+    turns = {cycle: width / cycle.period for cycle in curve.setting.of(Cycle)}
     fast = [cycle for cycle in turns if turns[cycle] > MOST_TURNS]
     count = max([GRID, *(PER_TURN * turns[cycle] for cycle in turns if cycle not in fast)])
-    grid = grid_over(x, ends, round(count))
+    grid = grid_over(axes, ends, round(count))
     marks = [fit.x_scale.back(s.landmarks(curve.axis)) for s in curve.shapes if not s.periodic]
     if curve.drift is not None:  # which bends at every reading
-        near = fit.data.x[(fit.data.x >= grid[0]) & (fit.data.x <= grid[-1])]
-        marks.append(near[:: 1 + len(near) // CIRCLES])
+        shown = fit.data.x[(fit.data.x >= grid[0]) & (fit.data.x <= grid[-1])]
+        marks.append(shown[:: 1 + len(shown) // CIRCLES])
     at = np.unique(np.clip(np.concatenate([grid, *marks]), grid[0], grid[-1]))
     band = fit.predict(at[at >= 0] if follows_log_x(fit) else at, level)
     for cycle in fast:
@@ -71,53 +79,55 @@ def stray_rows(result: Result) -> Integers:
     return np.union1d(fit.stray_rows, np.flatnonzero(outlying))
 
 
-def draw_data(panel: Panel, fit: Fit, strays: Integers, named: bool = True) -> None:
+def draw_data(axes: Axes, fit: Fit, strays: Integers) -> None:
     """The points with their error bars, and the strays in red with their places in the file."""
     data = fit.data
-    draw_points(panel, data.x, data.y, data.x_sigma, data.sigma)
-    strays = strays[np.abs(panel.x.share(data.x[strays]) - 0.5) <= 0.5]
+    if data.n_points <= ERROR_BARS and not (data.sigma is None and data.x_sigma is None):
+        axes.errorbar(data.x, data.y, data.sigma, data.x_sigma, "none", ecolor="k", lw=0.7)
+    draw_points(axes, data.x, data.y)
+    strays = strays[np.abs(share(axes.xaxis, data.x[strays]) - 0.5) <= 0.5]
     x, y = data.x[strays], data.y[strays]
-    mark_points(panel, x, y, "o", RED, "looks wrong")
+    mark_points(axes, x, y, "o", RED, "looks wrong")
 
-    def name(index: int) -> str:
-        place = data.source.place(strays[index])
-        return f"{place}: {significant(y[index])}" if index in off_scale(panel, y) else place
+    def place(index: int) -> str:
+        off_scale = not len(near(axes.yaxis, y[index, None], 0))
+        return data.source.place(strays[index]) + f": {significant(y[index])}" * off_scale
 
-    if named:
-        name_points(panel, x, y, name, RED)
+    name_points(axes, x, y, place, RED)
 
 
-def draw_band(panel: Panel, band: Prediction, level: float) -> None:
-    """The curve on its band, and its trend where a cycle or a drift moves it off that."""
-    centre, lower, upper, trend = panel.y.clipped([band.mean, band.lower, band.upper, band.curve])
+def draw_band(
+    axes: Axes, fit: Fit, band: Prediction, strays: Integers, level: float = LEVEL
+) -> None:
+    """The data on the curve and its band, with the trend where a cycle or a drift leaves that."""
+    centre, lower, upper, trend = clipped(axes, [band.mean, band.lower, band.upper, band.curve])
     legend = f"{percent(level)} of new readings"
-    panel.axes.fill_between(
-        band.x, lower, upper, fc=(BLUE, 0.18), ec=(BLUE, 0.6), lw=0.5, label=legend
-    )
-    panel.axes.plot(band.x, centre, color=BLUE, linewidth=1.8 if len(band.x) <= 2 * GRID else 1)
-    if np.median(np.abs(centre - trend)) > 0.05 * np.median(upper - lower):
-        panel.axes.plot(band.x, trend, color=ORANGE, linewidth=1.8, label="trend", zorder=5)
+    axes.fill_between(band.x, lower, upper, fc=(BLUE, 0.18), ec=(BLUE, 0.6), lw=0.5, label=legend)
+    axes.plot(band.x, centre, color=BLUE, linewidth=1.8 if len(band.x) <= 2 * GRID else 1)
+    if np.median(np.abs(centre - trend)) > 0.02 * np.median(upper - lower):
+        axes.plot(band.x, trend, color=ORANGE, linewidth=1.8, label="trend", zorder=5)
+    draw_data(axes, fit, strays)
 
 
-def shade_extrapolation(panel: Panel, fit: Fit) -> None:
+def shade_extrapolation(axes: Axes, fit: Fit) -> None:
     """Grey out the stretches of x that have no data."""
-    low, high = fit.x_range
-    for ends in ((panel.x.low, low), (high, panel.x.high)):
-        panel.axes.axvspan(*ends, color=GREY, alpha=0.09, lw=0, zorder=0, label="extrapolated")
+    for ends in zip(axes.get_xlim(), fit.x_range, strict=True):
+        if 0 < share(axes.xaxis, ends[1]) < 1:
+            axes.axvspan(*ends, color=GREY, alpha=0.09, lw=0, zorder=0, label="extrapolated")
 
 
 def frame(
+    axes: Axes,
     fit: Fit,
-    x: Ruler,
     band: Prediction,
     strays: Integers,
     wanted: ArrayLike = (),
-    reach: float = Y_REACH,
-) -> Ruler:
-    """The axis of y. It has room for the band among the data, and for the curve beyond them."""
-    inside = (band.x >= fit.x_range[0]) & (band.x <= fit.x_range[1])
-    values = band.lower[inside], band.upper[inside], band.mean, np.asarray(wanted)
-    return y_ruler(fit, x, strays, np.concatenate(values), reach)
+    most: float = Y_REACH,
+) -> None:
+    """Settle y, with room for the band among the data, and for the curve beyond them."""
+    inside = ~band.extrapolated
+    values = band.lower[inside], band.upper[inside], band.mean, np.ravel(wanted)
+    y_axis(axes, fit, strays, np.concatenate(values), most)
 
 
 def curve_title(fit: Fit, subject: str) -> str:
@@ -129,15 +139,30 @@ def curve_title(fit: Fit, subject: str) -> str:
     return f"{subject} of degree {fit.degree}"
 
 
-def draw_curve(place: Place, fit: Fit, strays: Integers) -> Panel:
+def draw_curve(axes: Axes, fit: Fit, strays: Integers) -> None:
     """The data, with the curve and its band across them."""
-    ruler = x_ruler(fit)
-    band = band_over(fit, ruler, within_data=True)
-    title = curve_title(fit, "The data and the curve")
-    panel = Panel(place, ruler, frame(fit, ruler, band, strays), title)
-    draw_band(panel, band, LEVEL)
-    draw_data(panel, fit, strays)
-    return panel
+    x_axis(axes, fit)
+    frame(axes, fit, band := band_over(axes, fit, ends=fit.x_range), strays)
+    draw_band(axes, fit, band, strays)
+    axes.set_title(curve_title(fit, "The data and the curve"))
+
+
+def draw_residuals(axes: Axes, fit: Fit, strays: Integers, wanted: ArrayLike = ()) -> None:
+    """In the units of y if every sound reading has the same spread, and else over each spread."""
+    residuals, spread = residual_of_each(fit, as_fitted=True), fit.noise_sd
+    edge, label = 2 * float(spread[0]), "residual"
+    if spread.min() > 0 and (fit.y_scale.log or spread.max() > 1.001 * spread.min()):
+        residuals, edge, label = residuals / spread, 2.0, "residual / sd"
+    x_axis(axes, fit, wanted)
+    span(axes.yaxis, np.append(np.delete(residuals, strays), [-edge, edge]))
+    # A near stray keeps its place. Others stand at the edge, which must be well clear of the band.
+    reach(axes.yaxis, near(axes.yaxis, residuals[strays], 1.5), 3)
+    reach(axes.yaxis, residuals[strays], 0.4, margin=0.1)
+    axes.set(title="Residuals, and ± 2 sd of the noise", ylabel=label)
+    axes.axhspan(-edge, edge, color=BLUE, alpha=0.12, linewidth=0)
+    axes.axhline(0, color=BLUE, linewidth=1.2)
+    draw_points(axes, fit.data.x, residuals)
+    mark_points(axes, fit.data.x[strays], residuals[strays], "o", RED, "looks wrong")
 
 
 def plot_on(axes: Axes | None, fit: Fit) -> Axes:
@@ -147,8 +172,8 @@ def plot_on(axes: Axes | None, fit: Fit) -> Axes:
 
         axes = pyplot.subplots()[1]
     data, source, strays = fit.data, fit.data.source, fit.stray_rows
-    ruler = x_ruler(fit)
-    band = band_over(fit, ruler, within_data=True)
+    x_axis(scratch := Figure().add_subplot(), fit)
+    band = band_over(scratch, fit, ends=fit.x_range)
     x, grid = (source.dates.to_datetime64(at) if source.dates else at for at in (data.x, band.x))
     with rc_context({"date.converter": "concise"}):
         (line,) = axes.plot(grid, band.mean, zorder=3, label="fitted curve")
@@ -157,9 +182,9 @@ def plot_on(axes: Axes | None, fit: Fit) -> Axes:
     axes.plot(x, data.y, ".", color=GREY, rasterized=data.n_points > CIRCLES, zorder=1)
     if len(strays):
         axes.plot(x[strays], data.y[strays], "o", color=RED, label="looks wrong")
-    for axis, name in ((axes.xaxis, source.x), (axes.yaxis, source.y)):
-        axis.set_label_text(name, **users_text(name))
-    if fit.x_scale.log or (follows_log_x(fit) and fit.x_range[0] > 0):
+    name(axes.xaxis, source.x)
+    name(axes.yaxis, source.y)
+    if scratch.get_xscale() == "log":
         axes.set_xscale("log")
     if fit.y_scale.log:
         axes.set_yscale("log")

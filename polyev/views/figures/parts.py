@@ -1,8 +1,7 @@
 """The trend, each cycle and the steps apart, each among the data less all the other parts."""
 
-from dataclasses import replace
-
 import numpy as np
+from matplotlib.figure import SubFigure
 
 from polyev.base.arrays import Floats
 from polyev.data.dataset import Source
@@ -12,47 +11,46 @@ from polyev.results.parts import added_shapes, part, whole
 from polyev.shapes.base import Shape
 from polyev.shapes.cycle import Cycle
 from polyev.terms.findings import rounded
-from polyev.views.figures.curve import PER_TURN, grid_over
-from polyev.views.figures.drawing.layout import Panel, Place
-from polyev.views.figures.drawing.points import draw_points
-from polyev.views.figures.drawing.rulers import Ruler, x_ruler
-from polyev.views.figures.drawing.style import BLUE
+from polyev.views.figures.axes import MARGIN, name, span, x_axis
+from polyev.views.figures.curve import PER_TURN
+from polyev.views.figures.points import draw_points
+from polyev.views.figures.style import BLUE, rows
 
 # A cycle with more turns is folded onto its last one.
 UNFOLDED_TURNS = 25
 MOST_POINTS = 30_000
 
 
-def draw_parts(place: Place, fit: Fit) -> None:
+def draw_parts(column: SubFigure, fit: Fit) -> None:
     """Those of the most probable curve, in logs if y was fitted in them."""
-    curve, shapes, ruler = fit.predictor.best, added_shapes(fit), x_ruler(fit)
-    rows = np.delete(np.arange(fit.data.n_points), fit.stray_rows)
-    rows = np.random.default_rng(0).permutation(rows)[:MOST_POINTS]
-    x, back = fit.points.x[rows], fit.x_scale.back
-    residuals = fit.points.y[rows] - whole(curve, x)
+    curve, shapes = fit.predictor.best, added_shapes(fit)
+    sound = np.delete(np.arange(fit.data.n_points), fit.stray_rows)
+    sound = np.random.default_rng(0).permutation(sound)[:MOST_POINTS]
+    x, back = fit.points.x[sound], fit.x_scale.back
+    residuals = fit.points.y[sound] - whole(curve, x)
 
     def values(shape: Shape | None, x: Floats) -> Floats:
         if shape is None:
             return whole(curve, x) - sum(part(curve, each, x) for each in shapes)
         return part(curve, shape, x)
 
-    for cell, shape in zip(place.stacked(len(shapes) + 1), [None, *shapes], strict=True):
-        at, across, title = x, ruler, "Trend"
-        grid = fit.x_scale.forward(grid_over(ruler, fit.x_range, PER_TURN * UNFOLDED_TURNS), "x")
+    for axes, shape in zip(rows(column, 1, *[1] * len(shapes)), [None, *shapes], strict=True):
+        at, grid, title = x, curve.axis.evenly(PER_TURN * UNFOLDED_TURNS), "Trend"
         if isinstance(shape, Cycle):
             title = f"Cycle of {_length(shape.period, fit.data.source)}"
             if np.ptp(grid) > UNFOLDED_TURNS * shape.period:
                 grid = grid[-1] - shape.period * np.linspace(1, 0, 4 * PER_TURN)
                 at = grid[0] + (x - grid[0]) % shape.period
-                across = replace(ruler, log=fit.x_scale.log).spanning(back(grid))
                 title += ", folded onto its last turn"
         elif shape is not None:
             grid, title = np.union1d(grid, shape.landmarks(curve.axis)), f"{shape.name}s".title()
         points, line = values(shape, x) + residuals, values(shape, grid)
-        y = Ruler(fit.y_scale.label(fit.data.source.y)).spanning(np.append(points, line)).padded()
-        panel = Panel(cell, across, y, title)
-        draw_points(panel, back(at), points)
-        panel.axes.plot(back(grid), line, color=BLUE, linewidth=1.8, zorder=9)
+        x_axis(axes, fit, ends=np.clip(back(grid[[0, -1]]), *fit.x_range))
+        span(axes.yaxis, np.append(points, line), MARGIN)
+        name(axes.yaxis, fit.y_scale.label(fit.data.source.y))
+        axes.set_title(title)
+        draw_points(axes, back(at), points)
+        axes.plot(back(grid), line, color=BLUE, linewidth=1.8, zorder=9)
 
 
 def _length(period: float, source: Source) -> str:

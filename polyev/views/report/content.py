@@ -1,7 +1,7 @@
-"""What the report says, as blocks of plain text. It is written once, for Markdown and HTML."""
+"""What the report says, block by block."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import PurePath
 
 from polyev import __version__
@@ -13,46 +13,12 @@ from polyev.results.equation import formula_equation
 from polyev.results.evidence import Evidence
 from polyev.results.parts import is_smooth
 from polyev.results.report import Report
-from polyev.results.residuals import summarise_residuals
 from polyev.views import sentences, verdicts
 from polyev.views.equations import equation_lines, has_equation
 from polyev.views.formats import chance, significant
 from polyev.views.report.discussion import reasons, trend
+from polyev.views.report.markup import Block, bullets, heading, picture, strong, verbatim
 from polyev.views.tables import Table, degrees, points, probability_cell
-
-# About how many characters of a table fit across a phone, and the columns that stay together.
-PHONE_WIDTH, LEADING_COLUMNS = 50, 4
-
-
-@dataclass(frozen=True)
-class Verdict:
-    text: str
-
-
-@dataclass(frozen=True)
-class Heading:
-    text: str
-    level: int = 2
-
-
-@dataclass(frozen=True)
-class Bullets:
-    items: list[str]
-
-
-@dataclass(frozen=True)
-class Verbatim:
-    lines: list[str]
-
-
-@dataclass(frozen=True)
-class Picture:
-    file: str
-    description: str
-
-
-# A bare string is a paragraph.
-Block = str | Verdict | Heading | Bullets | Verbatim | Picture | Table
 
 
 def title(result: Report | Calibration) -> str:
@@ -67,24 +33,30 @@ def blocks(
     result: Report | Calibration, command: str | None, checksums: Mapping[str, str]
 ) -> Iterator[Block]:
     """The whole report, from its title to what it takes to repeat it."""
-    yield Heading(title(result), 1)
+    yield heading(title(result), 1)
     yield from _analysis(result) if isinstance(result, Report) else _calibration(result)
-    yield Heading("To repeat this")
+    yield heading("To repeat this")
     facts = [f"polyev {__version__}, seed {result.model.seed}"]
     facts += [f"SHA-256 of {path}: {digest}" for path, digest in checksums.items()]
-    yield Verbatim([command, "", *facts] if command else facts)
+    yield verbatim([command, "", *facts] if command else facts)
+
+
+def fit_blocks(result: Result) -> Iterator[Block]:
+    """What was fitted, its curve and its residuals. A notebook shows a fit by these."""
+    yield bullets(
+        [*sentences.settings_lines(result), f"Curve: {sentences.curves_used(result.shown)}"]
+    )
+    yield strong(verdicts.curve_verdict(result.shown))
+    yield verbatim(equation_lines(result.shown))
+    yield from sentences.residual_lines(result)
 
 
 def _calibration(result: Calibration) -> Iterator[Block]:
-    fit = result.fitted
-    settings = [*sentences.settings_lines(result), verdicts.shape_verdict(fit)]
-    yield Bullets([*filter(None, settings), f"Curve: {sentences.curves_used(fit)}"])
-    yield Verbatim(equation_lines(fit))
-    yield from sentences.residual_lines(result.residuals, fit)
-    yield Picture("curve.png", "The standards, the curve, the limits and the unknowns")
+    yield from fit_blocks(result)
+    yield picture("curve.png", "The standards, the curve, the limits and the unknowns")
     yield from _warnings(result)
-    yield Heading("Limits")
-    yield Verdict(sentences.limits_line(result))
+    yield heading("Limits")
+    yield strong(sentences.limits_line(result))
     if result.limits.decision is not None:
         yield (
             "These are for one reading. A result under the decision limit for its number of "
@@ -93,21 +65,29 @@ def _calibration(result: Calibration) -> Iterator[Block]:
             "interval reaches no further than a third of its value."
         )
     if tables := points.unknowns_tables(result, whole=True):
-        yield Heading("Unknowns")
+        yield heading("Unknowns")
         yield from tables
-    yield Heading("Standards")
+    yield heading("Standards")
     yield points.standards_table(result, whole=True)
-    yield Picture("residuals.png", "Residuals against x")
-    yield from _coefficients(fit)
+    yield picture("residuals.png", "Residuals against x")
+    yield from _coefficients(result.fitted)
 
 
 def _analysis(report: Report) -> Iterator[Block]:
-    yield from _opening(report)
-    yield Heading("Why this curve" if report.shape.kinds else "Why this degree")
+    evidence = report.evidence
+    yield strong(verdicts.evidence_verdict(evidence))
+    # Where a stated level was simply taken, the last line of the settings gives it.
+    yield sentences.noise_line(report) or sentences.settings_lines(report)[-1]
+    if evidence.shown is not evidence.fitted:
+        yield f"As asked, the curve, predictions and checks are of degree {evidence.fit.degree}."
+    yield verbatim(equation_lines(evidence.shown))
+    yield picture("curve.png", "The data and the curve")
+    yield from _warnings(report)
+    yield heading("Why this curve" if report.shape.kinds else "Why this degree")
     yield reasons(report)
-    yield Heading("The data and the model")
+    yield heading("The data and the model")
     noise = sentences.noise_line(report)
-    yield Bullets([line for line in sentences.settings_lines(report) if line != noise])
+    yield bullets(line for line in sentences.settings_lines(report) if line != noise)
     yield from _kinds(report)
     yield from _scores(report)
     yield from _coefficients(report.shown)
@@ -116,34 +96,21 @@ def _analysis(report: Report) -> Iterator[Block]:
     yield from _sensitivity(report)
 
 
-def _opening(report: Report) -> Iterator[Block]:
-    """What a reader needs on the first screen, and then any warnings."""
-    evidence = report.evidence
-    yield Verdict(verdicts.evidence_verdict(evidence))
-    # Where a stated level was simply taken, the last line of the settings gives it.
-    yield sentences.noise_line(report) or sentences.settings_lines(report)[-1]
-    if evidence.shown is not evidence.fitted:
-        yield f"As asked, the curve, predictions and checks are of degree {evidence.fit.degree}."
-    yield Verbatim(equation_lines(evidence.shown))
-    yield Picture("curve.png", "The data and the curve")
-    yield from _warnings(report)
-
-
 def _warnings(result: Result) -> Iterator[Block]:
     if result.warnings:
-        yield Heading("Warnings")
-        yield Bullets([notice.message for notice in result.warnings])
+        yield heading("Warnings")
+        yield bullets([notice.message for notice in result.warnings])
 
 
 def _scores(report: Report) -> Iterator[Block]:
-    yield Heading("Fit: the log-likelihood")
+    yield heading("Fit: the log-likelihood")
     yield f"{trend(report.loglik)} {verdicts.loglik_verdict(report.loglik)}"
-    yield Picture("loglik.png", "Log-likelihood against degree")
+    yield picture("loglik.png", "Log-likelihood against degree")
     scores = degrees.loglik_table(report.loglik)
-    yield from _narrow(replace(scores, note=f"{scores.note} Each criterion's winner is in bold."))
-    yield Heading("Support: the evidence")
+    yield (replace(scores, note=f"{scores.note} Each criterion's winner is in bold."))
+    yield heading("Support: the evidence")
     yield (
-        "A degree's evidence is the probability of the data under it. The degree's own probability "
+        "A model's evidence is the probability of the data under it. The model's own probability "
         "is in proportion to that times its prior probability. Logs are natural."
     )
     if report.model.absolute:
@@ -151,8 +118,8 @@ def _scores(report: Report) -> Iterator[Block]:
             "A difference of 1 in the logs is a nat. B, in the verdict, is the ratio of the "
             "runner-up's evidence to the winner's."
         )
-    yield Picture("evidence.png", "Evidence against degree")
-    yield from _narrow(degrees.evidence_table(report.evidence))
+    yield picture("evidence.png", "The evidence")
+    yield (degrees.evidence_table(report.evidence))
 
 
 def _kinds(report: Report) -> Iterator[Block]:
@@ -163,7 +130,7 @@ def _kinds(report: Report) -> Iterator[Block]:
         if probability  # a kind that cannot apply was never weighed
     ]
     if rows and report.fitted.weights.mixture:
-        yield Heading("The shape and the noise")
+        yield heading("The shape and the noise")
         yield (
             "Each kind was weighed together with the degree. Kinds can occur together, and a "
             "polynomial in plain noise has none of them, so these need not sum to 1."
@@ -178,7 +145,7 @@ def _coefficients(shown: Fit) -> Iterator[Block]:
         return
     equation = formula_equation(shown)
     subject = "stand-in" if is_smooth(shown) else "polynomial" if shown.shape.kinds else "curve"
-    yield Heading(f"The {subject} of degree {equation.degree}")
+    yield heading(f"The {subject} of degree {equation.degree}")
     yield degrees.equation_table(equation, shown)
     kind = "least-squares coefficients and their standard errors"
     if shown.model.absolute:
@@ -190,7 +157,7 @@ def _coefficients(shown: Fit) -> Iterator[Block]:
 
 def _predictions(report: Report) -> Iterator[Block]:
     predictive = report.predictive
-    yield Heading("Predictions")
+    yield heading("Predictions")
     text = f"Prediction: {sentences.curves_used(predictive.fitted)}."
     if report.model.absolute:
         text += (
@@ -198,12 +165,12 @@ def _predictions(report: Report) -> Iterator[Block]:
             "about the coefficients."
         )
     yield " ".join([text, *sentences.lesson_notes(predictive)])
-    yield Picture("predictive.png", "The data, and the band in which new readings should fall")
-    yield from _narrow(points.predictive_table(predictive))
+    yield picture("predictive.png", "The data, and the band in which new readings should fall")
+    yield (points.predictive_table(predictive))
 
 
 def _checks(evidence: Evidence) -> Iterator[Block]:
-    yield Heading("Check of the fit")
+    yield heading("Check of the fit")
     # A stand-in's residuals say nothing of the curve.
     if not evidence.shown.weights.has_rival:
         yield (
@@ -212,9 +179,9 @@ def _checks(evidence: Evidence) -> Iterator[Block]:
             "spread, any error that neighbours share, and most of a stray. What is left, once any "
             "cycles and steps are taken off, should look like plain noise."
         )
-        yield Bullets(list(_findings(evidence)))
-    yield from sentences.residual_lines(summarise_residuals(evidence.shown), evidence.shown)
-    yield Picture("residuals.png", "Residuals against x")
+        yield bullets(_findings(evidence))
+    yield from sentences.residual_lines(evidence)
+    yield picture("residuals.png", "Residuals against x")
 
 
 def _findings(evidence: Evidence) -> Iterator[str]:
@@ -243,32 +210,14 @@ def _findings(evidence: Evidence) -> Iterator[str]:
         )
     if len(strays := shown.stray_rows):
         yield f"Strays, which count for little: {source.places(strays)}."
-    for name, rows in (("Outlying", check.outliers), ("Dominating", check.dominating)):
+    for name, rows in zip(("Outlying", "Dominating"), check.odd_points, strict=True):
         places = source.places(regression.sample.dataset_rows(rows)) if len(rows) else "none found"
         yield f"{name} points: {places}."
 
 
 def _sensitivity(report: Report) -> Iterator[Block]:
-    yield Heading("Sensitivity")
+    yield heading("Sensitivity")
     yield "The best degree, and its probability, when the question is put in other ways."
     yield degrees.sensitivity_table(report)
     if any(row.setting == "gaussian prior" for row in report.sensitivity):
         yield "The gaussian prior depends on the units and origin of x, so it may dissent for that."
-
-
-def _narrow(table: Table) -> list[Table]:
-    """The table, or two that share its first column if it is too wide for a phone."""
-    count = len(table.headers)
-    width = sum(
-        1 + max(len(text) for text in [*header.split(), *(row[k] for row in table.rows)])
-        for k, header in enumerate(table.headers)
-    )
-    if width <= PHONE_WIDTH or count <= LEADING_COLUMNS:
-        return [table]
-
-    def part(kept: list[int], note: str) -> Table:
-        rows = [[row[k] for k in kept] for row in table.rows]
-        return replace(table, headers=[table.headers[k] for k in kept], rows=rows, note=note)
-
-    first, rest = list(range(LEADING_COLUMNS)), [0, *range(LEADING_COLUMNS, count)]
-    return [part(first, ""), part(rest, table.note)]

@@ -3,22 +3,14 @@
 from itertools import pairwise
 
 from polyev.base.errors import listing, plural
-from polyev.checks.sensitivity import FACTOR
 from polyev.results.loglik import Loglik
-from polyev.results.report import Report
+from polyev.results.report import FACTOR, Report
 from polyev.views.formats import from_log, significant
-from polyev.views.verdicts import MISFITS, degrees_named, evidence_verdict, sampling_verdict
+from polyev.views.verdicts import DOUBTFUL, degrees_named, evidence_verdict, sampling_verdict
 
+ARTICLES = {"width": "a ", "prior": "the "}
 # The warnings that bear on the choice of a degree.
-CAUTIONS = (
-    *MISFITS,
-    "degree_rejected",
-    "exact_fit",
-    "best_at_max_degree",
-    "noise_too_large",
-    "data_used_twice",
-    "outliers",
-)
+CAUTIONS = *DOUBTFUL, "exact_fit", "data_used_twice"
 
 
 def discussion(report: Report) -> str:
@@ -117,17 +109,10 @@ def _robustness(report: Report) -> str:
     others = [row for row in report.sensitivity if row.best_degree != report.best_degree]
     if not others:
         return f"The verdict survives all {len(report.sensitivity)} checks of its sensitivity."
-    by_degree: dict[int, list[str]] = {}
-    for row in others:
-        name = row.setting
-        if row.kind == "width":
-            name = f"a {name}"
-        elif row.kind == "prior":
-            name = f"the {name}"
-        by_degree.setdefault(row.best_degree, []).append(name)
     dissent = "; ".join(
-        f"{listing(names)} {'picks' if len(names) == 1 else 'pick'} degree {degree}"
-        for degree, names in by_degree.items()
+        f"degree {degree} is picked by "
+        + listing([ARTICLES.get(r.kind, "") + r.setting for r in others if r.best_degree == degree])
+        for degree in sorted({row.best_degree for row in others})
     )
     if any(row.kind == "width" for row in others):
         return f"The verdict does not survive a change in the prior's width: {dissent}."

@@ -101,10 +101,9 @@ def write_report(
     >>> polyev.write_report(polyev.report(polyev.load("data/calibration.csv")), "filed")[0].name
     'report.html'
     """
-    from polyev.views.figures import render
-    from polyev.views.figures.report import report_figures
+    from polyev.views.figures import render, report_figures
     from polyev.views.report.content import blocks, title
-    from polyev.views.report.markup import to_html, to_markdown
+    from polyev.views.report.markup import to_markdown, to_page
 
     folder, source = Path(folder), report.data.source
     kind, checksums = "report", dict(source.checksums)
@@ -115,10 +114,10 @@ def write_report(
     paths, figures = _paths(folder, kind), report_figures(report)
     names = track(figures, len(figures), "Drawing figures")
     pictures = {name: render(figures[name], "png") for name in names}
-    content = list(blocks(report, command, checksums))
+    text = to_markdown(blocks(report, command, checksums))
     contents = pictures | {
-        "report.html": to_html(content, title(report), pictures).encode(),
-        "report.md": to_markdown(content).encode(),
+        "report.html": to_page(text, title(report), pictures).encode(),
+        "report.md": text.encode(),
     }
     filed = {
         "files": [path_json(str(path)) for path in paths],

@@ -1,20 +1,16 @@
-"""The blocks of a report as Markdown, and as one self-contained page."""
+"""The parts of a report in Markdown, and that as one self-contained page."""
 
 import base64
 import html
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from string import Template
 
-from polyev.fitted import Fit
-from polyev.results.base import Result
-from polyev.results.residuals import summarise_residuals
-from polyev.views import sentences
-from polyev.views.equations import equation_lines
+from markdown_it import MarkdownIt
+
 from polyev.views.formats import printable
-from polyev.views.report.content import Block, Bullets, Heading, Picture, Verbatim, Verdict
 from polyev.views.tables import Table
-from polyev.views.verdicts import curve_verdict
 
 # What Markdown, GitHub's maths or an automatic link would act on.
 _ACTIVE = re.compile(r"[\\`*_\[\]<>|$&~#]|:(?=//)|(?<=www)\.")
@@ -22,73 +18,68 @@ _ACTIVE = re.compile(r"[\\`*_\[\]<>|$&~#]|:(?=//)|(?<=www)\.")
 _OPENING = re.compile(r"^(?=[-+=])|^\d+(?=[.)] )")
 
 
-def escape_inline(text: str) -> str:
-    """Text that Markdown shows as it is, within a line."""
-    return _ACTIVE.sub(r"\\\g<0>", printable(text).strip())
+class Markdown(str):
+    """A block that is marked up already. Any other string is a paragraph of plain text."""
 
 
-def escape(text: str) -> str:
-    """The same, for text that starts a line."""
-    return _OPENING.sub(r"\g<0>\\", escape_inline(text))
+Block = str | Table
 
 
-def to_markdown(blocks: Iterable[Block]) -> str:
-    """The blocks as Markdown."""
-    return "\n\n".join(map(_block, blocks)) + "\n"
+def _inline(text: str, bold: bool = False) -> str:
+    text = _ACTIVE.sub(r"\\\g<0>", printable(text).strip())
+    return f"**{text}**" if bold and text else text
+
+
+def _line(text: str) -> str:
+    return _OPENING.sub(r"\g<0>\\", _inline(text))
+
+
+def heading(text: str, level: int = 2) -> Markdown:
+    return Markdown(f"{'#' * level} {_line(text)}")
+
+
+def strong(text: str) -> Markdown:
+    return Markdown(_inline(text, bold=True))
+
+
+def bullets(items: Iterable[str]) -> Markdown:
+    return Markdown("\n".join(f"- {_line(item)}" for item in items if item))
+
+
+def picture(file: str, description: str) -> Markdown:
+    return Markdown(f"![{description}]({file})")
+
+
+def verbatim(lines: Iterable[str]) -> Markdown:
+    text = "\n".join(map(printable, lines))
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return Markdown(f"{fence}\n{text}\n{fence}")
 
 
 def _block(block: Block) -> str:
-    if isinstance(block, Heading):
-        return f"{'#' * block.level} {escape(block.text)}"
-    if isinstance(block, Verdict):
-        return f"**{escape_inline(block.text)}**"
-    if isinstance(block, Bullets):
-        return "\n".join(f"- {escape(item)}" for item in block.items)
-    if isinstance(block, Picture):
-        return f"![{block.description}]({block.file})"
-    if isinstance(block, Verbatim):
-        text = "\n".join(map(printable, block.lines))
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-        return f"{fence}\n{text}\n{fence}"
-    return _table(block) if isinstance(block, Table) else escape(block)
+    if not isinstance(block, Table):
+        return block if isinstance(block, Markdown) else _line(block)
+    rows = [list(map(_inline, block.headers))]
+    rows.append([":--" if k in block.words else "--:" for k in range(len(block.headers))])
+    for number, row in enumerate(block.rows):
+        rows.append([_inline(text, block.stands_out(number, k)) for k, text in enumerate(row)])
+    return "\n".join([*(f"| {' | '.join(row)} |" for row in rows), "", _line(block.note)]).strip()
 
 
-def _table(table: Table) -> str:
-    def cell(text: str, bold: bool) -> str:
-        text = escape_inline(text)
-        return f"**{text}**" if bold and text else text
-
-    rows = [[cell(text, False) for text in table.headers]]
-    rows.append([":--" if k in table.words else "--:" for k in range(len(table.headers))])
-    rows += [
-        [cell(text, table.stands_out(number, k)) for k, text in enumerate(row)]
-        for number, row in enumerate(table.rows)
-    ]
-    lines = [f"| {' | '.join(row)} |" for row in rows]
-    return "\n".join([*lines, "", escape(table.note)] if table.note else lines)
+def to_markdown(blocks: Iterable[Block]) -> str:
+    """The blocks as one document, in which users' text stays text."""
+    return "\n\n".join(map(_block, filter(None, blocks))) + "\n"
 
 
-def fit_as_html(fit: Fit) -> str:
-    """A few lines for a notebook. The class keeps MathJax away from a user's dollar signs."""
-    settings = [*sentences.settings_lines(Result(fit, ())), curve_verdict(fit)]
-    settings = [*filter(None, settings), f"Curve: {sentences.curves_used(fit)}"]
-    residuals = sentences.residual_lines(summarise_residuals(fit), fit)
-    parts = ("p", settings), ("pre", equation_lines(fit)), ("p", residuals)
-    body = "".join(
-        f"<{tag}>{'<br>'.join(html.escape(printable(line)) for line in lines)}</{tag}>"
-        for tag, lines in parts
-    )
-    return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
+def to_html(markdown: str) -> str:
+    """This preset has tables, and passes no raw HTML."""
+    return str(MarkdownIt("js-default").render(markdown))
 
 
-def to_html(blocks: Iterable[Block], title: str, pictures: Mapping[str, bytes]) -> str:
+def to_page(markdown: str, title: str, pictures: Mapping[str, bytes]) -> str:
     """A page with its style and pictures inside it, and no script."""
-    from jinja2 import Template
-
-    def shown(value: object) -> object:
-        return printable(value) if type(value) is str else value
-
-    page = Path(__file__).with_name("page.html").read_text("utf-8")
-    template = Template(page, autoescape=True, trim_blocks=True, finalize=shown)
-    encoded = {name: base64.b64encode(content).decode() for name, content in pictures.items()}
-    return str(template.render(title=title, blocks=blocks, pictures=encoded))
+    body, page = to_html(markdown), Path(__file__).with_name("page.html").read_text("utf-8")
+    for name, content in pictures.items():
+        encoded = base64.b64encode(content).decode()
+        body = body.replace(f'src="{name}"', f'src="data:image/png;base64,{encoded}"')
+    return Template(page).substitute(title=html.escape(printable(title)), body=body)

@@ -8,13 +8,11 @@ from polyev.fitted import Fit
 from polyev.results.equation import Equation
 from polyev.results.evidence import DegreeEvidence, Evidence
 from polyev.results.loglik import DegreeFit, Loglik
+from polyev.results.parts import trend_probabilities
 from polyev.results.report import Report
 from polyev.views.equations import power, symbols
 from polyev.views.formats import fixed, from_log, literal, rounded, significant
 from polyev.views.tables import Table, probability_cell
-
-# A stand-in with less probability than this gets no row.
-UNLIKELY = 0.001
 
 
 def _starred(degree: int, best: int) -> str:
@@ -24,6 +22,7 @@ def _starred(degree: int, best: int) -> str:
 def loglik_table(result: Loglik) -> Table:
     """The likelihood and the criteria of each degree."""
     weighted = result.model.noise.errors is not None
+    has_loo = any(row.loo_mse is not None for row in result.degrees)
     sums = "chi2" if weighted else "weighted RSS" if result.noise.kinds else "RSS"
     headers = ["degree", "log-likelihood", "largest residual", sums, "AIC", "BIC"]
     rows = [
@@ -34,14 +33,14 @@ def loglik_table(result: Loglik) -> Table:
             significant(row.rss, 5),
             fixed(row.aic, 2),
             fixed(row.bic, 2),
-            *([] if result.supplied else [significant(row.loo_mse, 5)]),
+            *([significant(row.loo_mse, 5)] if has_loo else []),
         ]
         for row in result.degrees
     ]
-    note = "* highest likelihood, of the supplied coefficients."
-    if not result.supplied:
+    note = f"* highest likelihood{', of the supplied coefficients' * result.supplied}."
+    if has_loo:
         headers.append("LOO error")
-        note = "* highest likelihood. LOO error: mean squared leave-one-out error."
+        note += " LOO error: mean squared leave-one-out error."
     if result.fitted.weights.leading.setting.shape:
         note += " Any cycles and steps are added to each polynomial."
     winners = {"log-likelihood": result.degrees.index(result.best)}
@@ -97,8 +96,9 @@ def _term(result: Loglik, row: DegreeFit, k: int, reaches: tuple[float, float]) 
 
 def evidence_table(result: Evidence) -> Table:
     """The probability of each degree. A proper prior adds the evidence, and any N-draw estimate."""
-    stands_in, lowest = result.fitted.weights.has_rival, result.degrees[0]
-    shown = [row for row in result.degrees if not stands_in or row.probability >= UNLIKELY]
+    if result.fitted.weights.has_rival:
+        return _trend_table(result.fitted)
+    shown, lowest = result.degrees, result.degrees[0]
     best, headers = shown.index(result.ranked[0]), ["degree", "probability", "log evidence"]
     rows = [
         [
@@ -108,17 +108,13 @@ def evidence_table(result: Evidence) -> Table:
         ]
         for row in shown
     ]
-    if stands_in:
-        note = "* best stand-in. These compare polynomials only with each other, and the least "
-        note += "probable are left out."
-        return Table(headers[:2], [cells[:2] for cells in rows], note, best)
     if not result.model.absolute:
         note = f"Log evidence: the natural log of the odds against degree {lowest.degree}."
         if any(abs(row.log_prior - lowest.log_prior) >= 0.005 for row in shown):
             headers.append("log prior")
             for cells, row in zip(rows, shown, strict=True):
                 cells.append(f"{row.log_prior - lowest.log_prior:z.2f}")
-            note = f"The logs add up to the natural log of the odds against degree {lowest.degree}."
+            note = f"The two natural logs add up to the log odds against degree {lowest.degree}."
         return Table(headers, rows, f"* most probable. {note}", best)
     headers.append("evidence")
     notes = ["* highest evidence."]
@@ -129,6 +125,16 @@ def evidence_table(result: Evidence) -> Table:
     for cells, row in zip(rows, result.degrees, strict=True):
         cells += [from_log(row.log_evidence), *_sampled(row)]
     return Table(headers, rows, " ".join(notes), best, spare=(5,) if result.n_draws else ())
+
+
+def _trend_table(fit: Fit) -> Table:
+    """Beside a rival, the degrees would only rank polynomials that are all wrong."""
+    chances = trend_probabilities(fit)
+    rows = [
+        [" + ".join(kinds) or "polynomial", probability_cell(p)] for kinds, p in chances.items()
+    ]
+    best = list(chances.values()).index(max(chances.values()))
+    return Table(["shape", "probability"], rows, best=best, words=(0,))
 
 
 def _sampled(row: DegreeEvidence) -> list[str]:

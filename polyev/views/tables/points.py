@@ -79,14 +79,12 @@ def _first_rows(count: int, what: str, whole: bool = False) -> tuple[Integers, s
 
 def _x_cells(result: Predictive, shown: Integers) -> list[str]:
     x, source, cells = result.points.x, result.data.source, []
-    step, in_logs = (
-        np.ptp(x) / len(shown),
-        result.fitted.x_scale.log or follows_log_x(result.fitted),
-    )
+    in_logs = result.fitted.x_scale.log or follows_log_x(result.fitted)
+    step = np.ptp(x) / len(shown)
     for k in shown:
-        if len(result.query.at) or not step:
-            text = x_text(x[k], source)
-        else:
+        text = x_text(x[k], source)
+        # What was typed stands as it is, and what was worked out is rounded to suit its spacing.
+        if step and (not len(result.query.at) or (len(text) > 15 and source.dates is None)):
             text = x_text(x[k], source, x[k] / 10 if in_logs else step / 10)
             if source.dates is None and "." in text and "e" not in text:
                 text = text.rstrip("0").rstrip(".")
