@@ -3,7 +3,7 @@ BIN := .venv/bin
 POLYEV := $(BIN)/polyev
 SOURCE := $(shell find polyev -name '*.py' -o -name '*.html')
 
-.PHONY: demo test lint figures report data bench simulate pictures clean
+.PHONY: demo test lint figures report data bench simulate pictures transcripts clean
 .DELETE_ON_ERROR:
 
 demo: .venv/.installed
@@ -20,7 +20,7 @@ lint: .venv/.lint
 	$(BIN)/mypy
 
 PICTURES := INPUT-loglik INPUT-evidence quadratic-predictive messy-evidence standards-calibrate \
-	trend-predictive
+	trend-predictive sales-evidence sales-predictive assay-evidence
 
 figures: $(PICTURES:%=figures/%.png)
 
@@ -33,7 +33,7 @@ figures/%-evidence.png: data/%.mat $(SOURCE) .venv/.installed
 figures/quadratic-predictive.png: data/quadratic.csv $(SOURCE) .venv/.installed
 	$(POLYEV) predictive $< --degree 2 --alpha 0.001 --sigma 5 --grid -7 7 141 --plot $@
 
-figures/messy-evidence.png: data/messy.csv $(SOURCE) .venv/.installed
+figures/%-evidence.png: data/%.csv $(SOURCE) .venv/.installed
 	$(POLYEV) evidence $< --plot $@
 
 figures/standards-calibrate.png: data/standards.csv data/unknowns.csv $(SOURCE) .venv/.installed
@@ -41,6 +41,9 @@ figures/standards-calibrate.png: data/standards.csv data/unknowns.csv $(SOURCE) 
 
 figures/trend-predictive.png: data/trend.csv $(SOURCE) .venv/.installed
 	$(POLYEV) predictive $< --at 2030 --plot $@
+
+figures/sales-predictive.png: data/sales.csv $(SOURCE) .venv/.installed
+	$(POLYEV) predictive $< --ahead 12 --plot $@
 
 report: .venv/.installed
 	$(POLYEV) report data/INPUT.mat -N 500
@@ -51,6 +54,10 @@ data: .venv/.installed
 # The figures that the README and the docs show.
 pictures: figures
 	cp $(PICTURES:%=figures/%.png) docs/images/
+
+# The output that they quote.
+transcripts: .venv/.test
+	$(BIN)/python tests/rewrite_docs.py
 
 bench: .venv/.bench
 	$(BIN)/python benchmarks/speed.py

@@ -9,6 +9,7 @@ import types
 import numpy as np
 import pytest
 from conftest import DATA, ROOT
+from rewrite_docs import FLAGS, SESSION, with_new_answers, with_the_same_gaps
 
 import polyev
 from polyev.cli.commands import polyev as program
@@ -17,12 +18,7 @@ from polyev.views.inputs import INPUT_WARNINGS
 
 PAGES = {path.name: path for path in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]}
 TEXT = {name: path.read_text("utf-8") for name, path in PAGES.items()}
-SESSIONS = sorted(
-    session
-    for text in TEXT.values()
-    for session in re.findall(r"```console\n\$ polyev (.*?)\n(.*?)```", text, re.S)
-)
-FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+SESSIONS = sorted(session for text in TEXT.values() for session in SESSION.findall(text))
 
 
 @pytest.fixture
@@ -36,6 +32,15 @@ def test_a_documented_command_prints_what_is_shown(run, command, shown):
     done = run(*shlex.split(command))
     assert done.exit_code == 0
     assert doctest.OutputChecker().check_output(shown, done.stdout, FLAGS), done.stdout
+
+
+def test_a_rewritten_transcript_leaves_out_what_the_old_one_did():
+    printed = "head\nthe rate is 3 a year\na new line\nits sd is 0.2\nmore\nSaved a.png\n"
+    shown = "...\nthe rate is 2 a year\nits sd is 0.1\n...\nSaved a.png\n"
+    expected = "...\nthe rate is 3 a year\na new line\nits sd is 0.2\n...\nSaved a.png\n"
+    assert with_the_same_gaps(shown, printed) == expected
+    assert with_the_same_gaps("old\n", printed) == printed
+    assert with_new_answers("Sum:\n>>> 1 + 1\n3\n\nDone\n") == "Sum:\n>>> 1 + 1\n2\n\nDone\n"
 
 
 def test_no_documented_command_escapes_that_test():
@@ -65,12 +70,12 @@ def test_every_warning_code_is_documented():
     checks = "".join(path.read_text("utf-8") for path in ROOT.glob("polyev/checks/*.py"))
     raised = {*re.findall(r'Notice\("(\w+)"', checks), *INPUT_WARNINGS}
     table = TEXT["commands.md"].partition("## Warning codes")[2].partition("##")[0]
-    assert raised == set(re.findall(r"`(\w+)`", table))
+    assert raised == set(re.findall(r"`(\w+)`", re.sub(r"(?m)(?<=`) \| .*$", "", table)))
 
 
 def keys(value):
     if isinstance(value, dict):
-        return set(value) | keys(list(value.values()))
+        return set(value) | keys([each for key, each in value.items() if key != "warnings"])
     return set().union(*map(keys, value)) if isinstance(value, list) else set()
 
 
@@ -79,7 +84,8 @@ def test_every_json_key_is_documented(exercise):
         polyev.report(exercise, n_draws=9),
         polyev.predictive(exercise, degree=2, invert=50),
         polyev.calibrate(polyev.load(DATA / "standards.csv"), [900]),
-        polyev.predictive(polyev.load(DATA / "trend.csv"), at="2030"),
+        polyev.predictive(polyev.load(DATA / "sales.csv"), at="2030"),
+        polyev.evidence(polyev.load(DATA / "thermistor.csv")),
     ]
     found = keys([polyev.to_dict(result) for result in results]) - set(KINDS)
     assert found - set(re.findall(r"`(\w+)`", TEXT["commands.md"])) == set()

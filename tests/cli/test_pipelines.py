@@ -183,6 +183,6 @@ def test_make_builds_figures_in_parallel_and_only_when_stale(folder):
         env = os.environ | {"MAKEFLAGS": ""}
         return subprocess.run(argv, capture_output=True, check=True, env=env).stdout.count(b"Saved")
 
-    assert [make(), make()] == [6, 0]
+    assert [make(), make()] == [9, 0]
     (folder / "data/quadratic.csv").touch()
     assert make() == 1

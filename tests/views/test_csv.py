@@ -36,9 +36,8 @@ def test_evidence_gives_every_row_with_its_status(run, folder):
     y = 2 * x + np.random.default_rng(0).normal(0, 0.1, 30) + 9 * (x == 4) - 20 * (abs(x - 15) < 2)
     y[20] = np.nan
     pd.DataFrame({"status": "=ok", "x": x, "y": y}).to_csv("d.csv", index=False)
-    found = table(
-        run("evidence", "d.csv", "--exclude", 16, "--exclude", 17, "--exclude", 18, "--csv")
-    )
+    excluded = "--exclude", 16, "--exclude", 17, "--exclude", 18
+    found = table(run("evidence", "d.csv", *excluded, "--noise", "strays", "--csv"))
     assert list(found) == [
         "status (given)",
         "x",

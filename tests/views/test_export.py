@@ -4,8 +4,10 @@ import ctypes
 import math
 import re
 import shutil
+import statistics
 import subprocess
 from datetime import date
+from functools import partial
 
 import numpy as np
 import pytest
@@ -28,7 +30,8 @@ def fitted(name):
 
 
 def excel(formula, a1, day_zero=date(1899, 12, 30)):
-    names = {"A1": a1, "LOG10": math.log10, "N": lambda text: 0}
+    names = {"A1": a1, "LOG10": math.log10, "N": lambda text: 0, "COS": math.cos}
+    names["MEDIAN"] = lambda *values: statistics.median(values)
     names["DATE"] = lambda *parts: (date(*parts) - day_zero).days
     return eval(formula[1:].replace("^", "**"), names)
 
@@ -53,16 +56,74 @@ def test_it_holds_in_single_precision_where_plain_powers_do_not():
     assert np.abs(np.polyval(powers, x.astype(np.float32)) - fit.predict(x).mean).max() > 0.01
 
 
-@pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
-@pytest.mark.parametrize("name", FITS)
-def test_c(folder, name):
-    fit, x, expected = fitted(name)
+def compiled(fit, folder):
+    if not shutil.which("cc"):
+        pytest.skip("needs a C compiler")
     (folder / "curve.c").write_text(polyev.export(fit, "c"))
     command = "cc -std=c89 -Wall -Werror -shared -fPIC curve.c -o curve.so -lm"
     subprocess.run(command.split(), check=True)
     curve = ctypes.CDLL(str(folder / "curve.so")).curve
     curve.argtypes, curve.restype = [ctypes.c_double], ctypes.c_double
-    np.testing.assert_allclose(list(map(curve, x)), expected, atol=1e-12 * np.abs(expected).max())
+    return curve
+
+
+@pytest.mark.parametrize("name", FITS)
+def test_c(folder, name):
+    fit, x, expected = fitted(name)
+    found = list(map(compiled(fit, folder), x))
+    np.testing.assert_allclose(found, expected, atol=1e-12 * np.abs(expected).max())
+
+
+def season(x):
+    return 3 + 0.01 * x + (1 + x / 40) * np.sin(2 * np.pi * x / 12) - 2 * (x > 30.5)
+
+
+SEASONAL = {"period": 12, "shape": "cycle,step"}
+# The x, the true curve, the options, and the shapes that should be found.
+SHAPED = {
+    "log x": (np.geomspace(2, 5e4, 60), lambda x: np.log(x) ** 2 / 9, {}, ("log_x",)),
+    "log x with a blank": (
+        np.repeat([0, *2.0 ** np.arange(11)], 4),
+        lambda x: 1 + np.log(x + 0.5),
+        {},
+        ("log_x",),
+    ),
+    "smooth": (np.linspace(-4, 4, 90), lambda x: np.tanh(3 * x), {}, ("smooth",)),
+    "growing season and step": (np.arange(-20.0, 76), season, SEASONAL, ("cycle", "step")),
+    "the same in log y": (
+        np.arange(-20.0, 76),
+        lambda x: 10 ** (season(x) / 9),
+        SEASONAL | {"log_y": True},
+        ("cycle", "step"),
+    ),
+}
+
+
+@pytest.mark.parametrize("language", ["c", "python", "excel"])
+@pytest.mark.parametrize("name", SHAPED)
+def test_exported_shapes_give_the_true_curve(folder, name, language):
+    x, truth, options, kinds = SHAPED[name]
+    y = truth(x) + np.random.default_rng(0).normal(0, 0.03, len(x))
+    fit, scope = polyev.fit(x, y, **options), {}
+    code = polyev.export(fit, language)
+    if language == "python":
+        exec(code, scope)
+    curve = compiled(fit, folder) if language == "c" else scope.get("curve", partial(excel, code))
+    found = np.array(list(map(curve, x)))
+    assert fit.shape.kinds == kinds
+    assert np.sqrt(np.mean((found - truth(x)) ** 2)) < 0.03  # nearer than a reading is
+    assert ("only stands in" in code) == (name == "smooth")
+    if language != "excel":
+        worst = np.abs(y - found)[~fit.strays].max()
+        assert f"largest residual is {worst:.3g}." in code
+
+
+def test_excel_forecasts_a_season_and_a_step_from_a_date():
+    fit = polyev.fit(polyev.load(DATA / "sales.csv"))
+    for day in date(2019, 2, 1), date(2025, 7, 1):
+        found = excel(polyev.export(fit, "excel"), (day - date(1899, 12, 30)).days)
+        expected = fit.predict(str(day))
+        assert found == pytest.approx(expected.mean[0], abs=0.2 * expected.sd[0])
 
 
 def test_excel_reads_a_date():

@@ -236,6 +236,8 @@ VARIED = {
     "dilution series": lambda _: dilution_series(),
     "strays": lambda _: with_strays(0.5, -0.6, 0.7, 900, -0.8),
     "hours": hours,
+    "season and step": lambda _: polyev.load(DATA / "sales.csv"),
+    "log x": lambda _: polyev.load(DATA / "thermistor.csv"),
 }
 
 

@@ -59,7 +59,7 @@ def draw_loglik(column: SubFigure, result: Loglik) -> None:
 
 
 def _colours(result: Loglik) -> dict[int, str]:
-    shades = matplotlib.colormaps["viridis"](np.linspace(0.9, 0, len(result.degrees)))
+    shades = matplotlib.colormaps["turbo"](np.linspace(0.05, 0.95, len(result.degrees)))
     return dict(zip(result.fitted.degrees, map(to_hex, shades), strict=True))
 
 
