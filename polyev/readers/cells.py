@@ -4,13 +4,16 @@ import math
 import re
 from collections.abc import Sequence
 
+from polyev.data.dates import from_iso, to_microseconds
+
 _MISSING = re.compile(
     r"(?i)|n/?a|n\.a\.?|<na>|[-+]?nan(\(\w*\))?|null"
     r"|none|nil|missing|\\n|[*?.]+|[-–—]+|#{3,}|-?1\.#(qnan|ind)0*"
     r"|#(n/?[avdb]|[^\W\d][\w/]*[!?])|err:\d+"  # the errors of spreadsheets
 )
-# What a laboratory writes for a value outside the range that it can measure.
-_CENSORED = re.compile(r"[<>≤≥].{1,12}|nd|ND|(?i:n[./] ?[dq]\.?|b[dq]l|bl[oq][dq]?|not detected)")
+# The other patterns are left for `re` to compile when it meets them, since most files need few.
+# This is what a laboratory writes for a value outside the range that it can measure.
+_CENSORED = r"[<>≤≥].{1,12}|nd|ND|(?i:n[./] ?[dq]\.?|b[dq]l|bl[oq][dq]?|not detected)"
 _MONTH = (
     r"(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
     r"|oct(ober)?|nov(ember)?|dec(ember)?)\.?"
@@ -24,18 +27,18 @@ _DAY = (
 )
 _CLOCK = r"\d+:\d\d(:\d\d([.,]\d+)?)?( ?[a-z]{1,4})?( ?[-+]\d\d(:?\d\d)?)?"
 _DATE = rf"(?i)({_DAY})([T ,]+{_CLOCK})?"
-# A date, the gap after it, and a time written as 10.15 or 10.15.30.
-DOTTED_TIME = re.compile(r"(\d+[-/.]\w+[-/.]\d+)([T ]+)\d\d?\.\d\d(\.\d\d)?")
 # Stands in a workbook's cell for a formula that was saved without its result.
 UNCALCULATED = "=?"
 # One comma before three digits could be either mark, so it does not count as grouping.
-_GROUPED = re.compile(
-    r"[-+]?[1-9]\d{0,2}((,\d{3})+\.\d*|(,\d{3}){2,}|(['’ \u00a0\u202f\u2009]\d{3})+(\.\d*)?)"
-)
-_EITHER_MARK = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
-_FORTRAN = re.compile(r"([-+]?\d*\.\d+)[dD]([-+]?\d+)")
-_DECORATED = re.compile(r"[^\w\s]{0,2} ?[-+]?[\d.,]*\d ?[^\d]{0,4}")
+_GROUPED = r"[-+]?[1-9]\d{0,2}((,\d{3})+\.\d*|(,\d{3}){2,}|(['’ \xa0\u202f\u2009]\d{3})+(\.\d*)?)"
+_DECORATED = r"[^\w\s]{0,2} ?[-+]?[\d.,]*\d ?[^\d]{0,4}"
 _SWAP_MARKS = str.maketrans(",.", ".,")
+
+
+class Stored(str):
+    """The text of what a workbook holds as a number, whose point is never in doubt."""
+
+    __slots__ = ()
 
 
 def cell_text(value: object) -> str:
@@ -50,7 +53,7 @@ def parse_cell(cell: str, decimal_comma: bool = False, grouped: bool = False) ->
 
     `grouped` says that a lone mark before three digits, as in 1,087, separates thousands.
     """
-    text = cell.translate(_SWAP_MARKS) if decimal_comma else cell
+    text = cell.translate(_SWAP_MARKS) if decimal_comma and type(cell) is not Stored else cell
     if "_" in text:  # Python would read the label 1_2 as twelve
         return None
     try:
@@ -60,9 +63,9 @@ def parse_cell(cell: str, decimal_comma: bool = False, grouped: bool = False) ->
     if _MISSING.fullmatch(cell.strip()):
         return math.nan
     text = text.replace("−", "-").removeprefix("'")
-    if _GROUPED.fullmatch(text) or (grouped and is_either_mark(text)):
+    if re.fullmatch(_GROUPED, text) or (grouped and is_either_mark(text)):
         text = re.sub(r"[^-\d.]", "", text)
-    elif fortran := _FORTRAN.fullmatch(text):
+    elif fortran := re.fullmatch(r"([-+]?\d*\.\d+)[dD]([-+]?\d+)", text):
         text = "e".join(fortran.groups())
     try:
         return float(text)
@@ -70,9 +73,18 @@ def parse_cell(cell: str, decimal_comma: bool = False, grouped: bool = False) ->
         return None
 
 
+def parse_iso(cell: str, zoned: bool) -> float | None:
+    """An ISO date in microseconds, NaN if missing, or None. It states a zone just if `zoned`."""
+    try:
+        moment = from_iso(cell.strip())
+    except ValueError:
+        return math.nan if is_missing(cell) else None
+    return to_microseconds(moment) if (moment.tzinfo is not None) == zoned else None
+
+
 def is_either_mark(cell: str) -> bool:
     """Whether a number's one mark could be decimal or separate thousands, as in 1,234."""
-    return bool(_EITHER_MARK.fullmatch(cell))
+    return bool(re.fullmatch(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}", cell))
 
 
 def is_number(cell: str) -> bool:
@@ -94,7 +106,7 @@ def is_missing(cell: str) -> bool:
 
 def is_censored(cell: str) -> bool:
     """Whether the cell says that a value was out of range, as ``<LOD`` and ``n.d.`` do."""
-    return bool(_CENSORED.fullmatch(cell.strip()))
+    return bool(re.fullmatch(_CENSORED, cell.strip()))
 
 
 def is_placeholder(cell: str) -> bool:
@@ -130,7 +142,7 @@ def _is_typo(cell: str) -> bool:
 
 def resembles_number(cell: str) -> bool:
     """Whether the cell is a number, or one with a typo or a unit in it."""
-    decorated = _DECORATED.fullmatch(cell.strip()) and re.search(r"\d[.,]?\d|\d [^\d]", cell)
+    decorated = re.fullmatch(_DECORATED, cell.strip()) and re.search(r"\d[.,]?\d|\d [^\d]", cell)
     return bool(decorated) or _is_typo(cell) or is_number(cell)
 
 

@@ -22,7 +22,9 @@ def choose_rows(
     if choice == RowChoice():
         return chosen, source
     where = [(k, value) for k, (_, value) in zip(roles.where, choice.where, strict=True)]
-    choice = choice._replace(where=tuple((cells.columns[k].path, value) for k, value in where))
+    choice = choice._replace(
+        where=tuple((cells.table.columns[k].path, value) for k, value in where)
+    )
     for column in set(roles.where):
         chosen &= _holding(cells, column, [value for k, value in where if k == column])
     if choice.exclude:
@@ -40,7 +42,7 @@ def _holding(cells: Cells, column: int, values: list[str]) -> Flags:
     for value in values:
         if not labels.matching(value):
             raise DataError(
-                f"no row has {value!r} as its {cells.columns[column].name}, which holds "
+                f"no row has {value!r} as its {cells.name(column)}, which holds "
                 f"{listing(list(filter(None, labels.names)), 20)}. Give --where one of those."
             )
     return labels.holding(values)
@@ -52,7 +54,7 @@ def _on_lines(cells: Cells, excluded: tuple[int, ...]) -> Flags:
         if line not in lines:
             raise DataError(
                 f"--exclude {line} names no point. The points run from {cells.place(0)} to "
-                f"{cells.place(len(lines) - 1)}. Give the {cells.unit} of one of them."
+                f"{cells.place(len(lines) - 1)}. Give the {cells.table.unit} of one of them."
             )
     return np.isin(lines, excluded)
 

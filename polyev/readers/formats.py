@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from typing import BinaryIO
 
 from polyev.base.errors import DataError
-from polyev.readers.grid.table import Grid
+from polyev.readers.grid.rows import Grid
 from polyev.readers.opening import as_text, check_length, format_of, size_of
 from polyev.readers.table import Table, Wanted
 from polyev.readers.text.file import TextGrid
@@ -76,4 +76,4 @@ def _read_mat(stream: BinaryIO, kind: str) -> Table:
         raise
     except Exception:  # on damaged bytes, the readers raise a dozen unrelated types
         raise DataError("this MAT file is truncated or damaged. Copy or save it again.") from None
-    return VariableTable(tree, from_matlab=True)
+    return VariableTable(tree, "MAT")

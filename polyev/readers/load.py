@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from typing import Any, ParamSpec
 
-from polyev.base.errors import OptionError, listing
-from polyev.data.coefficients import with_coefficients
+from polyev.base.errors import DataError, OptionError, listing
+from polyev.data.coefficients import Interpretations, with_coefficients
 from polyev.data.dataset import Dataset, RowChoice, Source
-from polyev.readers.columns.roles import NONE, assign_roles
+from polyev.readers.columns.roles import assign_roles
 from polyev.readers.columns.x_column import mark_dates
 from polyev.readers.formats import open_table
+from polyev.readers.grid.rows import Grid
 from polyev.readers.opening import STDIN, opened
-from polyev.readers.series import SeriesReader
-from polyev.readers.table import Wanted
+from polyev.readers.series import read_series
+from polyev.readers.table import NONE, Table, Wanted, describe
 
 Path = str | os.PathLike[str]
 Name = str | int
@@ -117,16 +118,18 @@ def load_series(
         mark_dates(table, date_format)
         roles = assign_roles(table.columns, wanted, table.ordered)
         source = Source(path, checksums=sums, choice=choice, missing=_texts(missing))
-        reader = SeriesReader(table, roles, source, date_format, time_unit, keep_rows)
-        datasets = []
-        for column in roles.ys:
-            own = table.coefficients_beside(column, roles.used) if other is None else []
-            datasets += [with_coefficients(d, own, descending) for d in reader.datasets(column)]
+        series = read_series(table, roles, source, date_format, time_unit, keep_rows)
+        datasets = [data for groups in series.values() for data in groups]
         if (error := datasets[0].read_error) and all(data.read_error for data in datasets):
             raise error
+        if other is None and not isinstance(table, Grid):
+            from polyev.readers.coefficients.stored import beside
+
+            own = {y: beside(table, y, roles.used) for y in series}
+            datasets = [with_coefficients(d, own[y], descending) for y in series for d in series[y]]
     if other is not None:
         with opened(other, sums if checksums else None) as stream, open_table(stream, None) as file:
-            vectors = file.coefficients(bool(descending))
+            vectors = _coefficients(file, bool(descending))
             datasets = [with_coefficients(data, vectors, descending) for data in datasets]
     if descending is not None and not any(data.coefficients for data in datasets):
         raise OptionError(
@@ -183,6 +186,18 @@ def load(path: Path, **options: Any) -> Dataset:
             "them, or choose one with where and a single y."
         )
     return datasets[0]
+
+
+def _coefficients(table: Table, descending: bool) -> Interpretations:
+    """The ways to read a file that is given for its coefficients alone."""
+    from polyev.readers.coefficients.stored import among
+    from polyev.readers.coefficients.table import read_coefficient_table
+
+    if isinstance(table, Grid):
+        return read_coefficient_table(table.records(), table.separator, descending)
+    if found := among(table.columns):
+        return found
+    raise DataError(f"there is no b or coefficients among {describe(table.columns)}. Rename it.")
 
 
 def _text(value: object) -> str | None:

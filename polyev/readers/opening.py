@@ -130,13 +130,7 @@ def format_of(head: bytes) -> str:
 @contextmanager
 def as_text(stream: BinaryIO) -> Iterator[io.TextIOWrapper]:
     """The stream as text, without its byte-order mark and with any line end as a newline."""
-    from charset_normalizer import from_bytes
-
-    sample = _encoding_sample(stream)
-    # A table has too few words to judge a code page by, so the library is told to weigh none.
-    match = from_bytes(sample, cp_isolation=ENCODINGS, steps=1, chunk_size=1, threshold=10).best()
-    assert match is not None
-    text = io.TextIOWrapper(stream, match.encoding.replace("utf_8", "utf_8_sig"), errors="replace")
+    text = io.TextIOWrapper(stream, _encoding(stream), errors="replace")
     try:
         yield text
     except UnicodeError:
@@ -145,8 +139,8 @@ def as_text(stream: BinaryIO) -> Iterator[io.TextIOWrapper]:
         text.detach()
 
 
-def _encoding_sample(stream: BinaryIO) -> bytes:
-    """The first block that is not plain ASCII, since ASCII is the same in every encoding."""
+def _encoding(stream: BinaryIO) -> str:
+    """The encoding, judged from the first block that is not plain ASCII, if there is one."""
     stream.seek(0)
     while (block := stream.read(SAMPLE)) and block.isascii():
         pass
@@ -154,4 +148,11 @@ def _encoding_sample(stream: BinaryIO) -> bytes:
     while len(block) > 2 * SAMPLE - 1000 and block[-1] > 127:  # cut between characters
         block = block[:-2]
     stream.seek(0)
-    return block
+    if not block:
+        return "utf_8"
+    from charset_normalizer import from_bytes
+
+    # A table has too few words to judge a code page by, so the library is told to weigh none.
+    match = from_bytes(block, cp_isolation=ENCODINGS, steps=1, chunk_size=1, threshold=10).best()
+    assert match is not None
+    return match.encoding.replace("utf_8", "utf_8_sig")

@@ -18,11 +18,12 @@ from polyev.readers.cells import is_censored
 from polyev.readers.columns.labels import Labels, split_rows
 from polyev.readers.columns.missing import blank_stated_values, without_codes
 from polyev.readers.columns.names import bare, find, find_option
-from polyev.readers.columns.roles import NONE, candidates, clock_beside, is_index
-from polyev.readers.columns.x_column import NO_DATES, mark_dates, read_with_x
+from polyev.readers.columns.roles import candidates, clock_beside, is_index
+from polyev.readers.columns.x_column import mark_dates, read_with_x
 from polyev.readers.formats import open_table
 from polyev.readers.opening import opened
 from polyev.readers.table import (
+    NONE,
     Cells,
     Column,
     Kind,
@@ -45,7 +46,7 @@ def load_x_values(path: str | os.PathLike[str], standards: Source) -> XValues:
     axis, wanted = standards.dates, Wanted(standards.x, (standards.x,))
     with opened(os.fspath(path)) as stream, open_table(stream, wanted) as table:
         try:
-            return _x_values(table, standards, None if axis else NO_DATES)
+            return _x_values(table, standards, None if axis else NONE)
         except DataError:  # dates that do not settle their own form may have the fit's
             if axis is None or axis.date_format is None:
                 raise
@@ -54,7 +55,7 @@ def load_x_values(path: str | os.PathLike[str], standards: Source) -> XValues:
 
 def _x_values(table: Table, standards: Source, date_format: str | None) -> XValues:
     axis, missing = standards.dates, standards.missing
-    mark_dates(table, None if axis else NO_DATES)
+    mark_dates(table, None if axis else NONE)
     kinds = (Kind.NUMBER, Kind.DATE, Kind.CLOCK) if axis else (Kind.NUMBER,)
     column = _find_column(table.columns, standards.x, kinds, set(), "values of x")
     others = {k: name for k, name in columns_beside(table.columns, column).items() if k != column}
@@ -148,7 +149,7 @@ def _readings_by_group(content: bytes, asked: _Asked) -> Callable[[str], Reading
             own.line_numbers.at(np.arange(own.n_rows)),
             np.nan_to_num(_finite(own, dilution, factor), nan=1),
             _finite(own, expected),
-            own.unit,
+            table.unit,
             {beside[k]: list(map(str.strip, own.texts[k])) for k in others},
             tuple(other for other in groups if other != group),
             checksums,
@@ -160,7 +161,7 @@ def _readings_by_group(content: bytes, asked: _Asked) -> Callable[[str], Reading
 def _kept_by_where(cells: Cells, where: dict[int, list[str]]) -> Flags:
     chosen = np.ones(cells.n_rows, bool)
     for column, values in where.items():
-        labels, name = Labels(cells, column), cells.columns[column].name
+        labels, name = Labels(cells, column), cells.name(column)
         if "" not in values:
             labels.check_filled(chosen)
         chosen &= labels.holding(values)
@@ -179,7 +180,7 @@ def _finite(cells: Cells, column: int | None, remedy: str | None = None) -> Floa
     remedy = remedy or "Correct it, or leave it empty."
     cells.refuse_faults(column, remedy)
     if (infinite := np.isinf(cells.numbers[column])).any():
-        cause = f"{cells.columns[column].name} is infinite. {remedy}"
+        cause = f"{cells.name(column)} is infinite. {remedy}"
         raise DataError(cause, cells.place(int(infinite.argmax())))
     return cells.numbers[column]
 

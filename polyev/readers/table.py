@@ -1,21 +1,21 @@
 """The typed table that every format gives, and what may be asked of it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from polyev.base.arrays import Floats, Integers
 from polyev.base.errors import DataError, listing
-from polyev.data.coefficients import Interpretations
 from polyev.data.lines import LineNumbers
 from polyev.readers.cells import is_clock, is_date, is_missing, resembles_number, why_not_a_number
 
 # How many rows at the top, and at the bottom, stand for a column before it is read.
 SAMPLE_ROWS, TAIL_ROWS = 200, 12
+# As the value of an option, this turns off what polyev would find by itself.
+NONE = "none"
 
 
 class Kind(Enum):
@@ -30,42 +30,38 @@ class Kind(Enum):
 
 
 class Column(NamedTuple):
-    """A column or a variable.
+    """A column of a sheet, or a variable.
 
     Attributes
     ----------
     sample
         The text of its first cells.
-    scope
-        The path of the struct that holds it, ending in a dot, or empty.
-    remark
-        What keeps it from being read, for the message that lists the columns.
     named
         Whether the name is the file's own, and not one like ``column 2``.
-    has_rows
-        Whether it has a value for each row, as a setting or a set of coefficients has not.
-    n_items
-        Its length, if it is a variable. The columns of a sheet all have the same.
-    milliseconds
-        Whether its numbers are dates as JSON holds them, in milliseconds since 1970.
-    value
-        What it holds, if it is a variable.
+    value, scope, n_rows
+        What a variable holds, the path of its struct with a final dot, and its length. That is 0
+        for one with no value for each row, such as a setting or a set of coefficients.
+    remark
+        What keeps it from being read, for the message that lists the columns.
     """
 
     name: str
     kind: Kind
     sample: Sequence[str] = ()
-    scope: str = ""
-    remark: str = ""
     named: bool = True
-    has_rows: bool = True
-    n_items: int | None = None
-    milliseconds: bool = False
     value: Any = None
+    scope: str = ""
+    n_rows: int | None = None
+    remark: str = ""
 
     @property
     def path(self) -> str:
         return self.scope + self.name
+
+    @property
+    def filled(self) -> list[str]:
+        """The cells of the sample that are not missing."""
+        return [cell.strip() for cell in self.sample if not is_missing(cell)]
 
 
 class Wanted(NamedTuple):
@@ -85,89 +81,77 @@ class Wanted(NamedTuple):
 
 
 class Request(NamedTuple):
-    """The columns to read, by index.
+    """The columns to read, by index. The first of `values` is x.
 
     Attributes
     ----------
-    numbers
-        The first is x, unless x is `dates`.
     dates
-        A column of dates, which is read as text unless `iso` lets the table parse it.
-    iso
-        Whether those dates are written as ISO's are, so that a table may give microseconds.
-    labels
-        Those of `texts` that choose or group the rows.
-    measured
-        Those of `numbers` that are y. A cell that is merged over several rows is one measurement.
+        How x is written, if it is dates. They come as text, but a table may give ISO's as
+        microseconds, whether all or none of them state a zone.
+    labels, ys
+        Those of `texts` that choose or group the rows, and those of `values` that are y.
     exclude
         Lines whose content does not matter. Each still gives a row.
     keep_every_row
         Whether a line that touches the rows is one of them even if it has no number.
     """
 
-    numbers: Sequence[int]
+    values: Sequence[int]
     texts: Sequence[int] = ()
-    dates: int | None = None
-    iso: bool = False
+    dates: Literal["any form", "ISO", "zoned ISO"] | None = None
     labels: Sequence[int] = ()
+    ys: Sequence[int] = ()
     exclude: frozenset[int] = frozenset()
     keep_every_row: bool = False
-    measured: Sequence[int] = ()
 
 
-@dataclass
-class Cells:
+class Cells(NamedTuple):
     """The columns that were read, by index.
 
     Attributes
     ----------
-    numbers
-        NaN marks a missing value or a fault.
-    faults
-        For each column of numbers, the text that was no number, by row. A fault is refused only
-        if its row is used.
+    numbers, faults
+        Each column's values, and by row the text that was no number. Both that and a missing
+        value are NaN. A fault is refused only if its row is used.
     gaps
         The rows that follow an empty line or a comment.
-    tail
-        The text of each column's last cells.
     dates
         The column among `numbers` that holds dates.
     """
 
-    columns: list[Column]
-    unit: str
+    table: "Table"
     numbers: dict[int, Floats]
-    texts: dict[int, list[str]]
     faults: dict[int, dict[int, str]]
+    texts: dict[int, list[str]]
     n_rows: int
     line_numbers: LineNumbers
-    gaps: Integers
-    tail: Mapping[int, Sequence[str]]
+    gaps: Integers = np.empty(0, int)
     dates: int | None = None
+
+    def name(self, column: int) -> str:
+        """What a column is called."""
+        return self.table.columns[column].name
 
     def place(self, row: int) -> str:
         """One row's place in words, such as ``line 14``."""
-        return f"{self.unit} {self.line_numbers.at(row)}"
+        return f"{self.table.unit} {self.line_numbers.at(row)}"
 
-    def take(self, rows: Integers, only: Sequence[int] | None = None) -> "Cells":
-        """These rows, of every column or `only` of some numbers. A lone value stays as it is."""
-        part = replace(self, numbers={}, texts={}, faults={}, n_rows=len(rows))
-        part.line_numbers = self.line_numbers.subset(rows)
-        if len(self.gaps):
-            part.gaps = np.flatnonzero(np.diff(np.searchsorted(self.gaps, rows, "right"))) + 1
-        for k in only or self.numbers:
-            values, faults = self.numbers[k], self.faults[k]
-            part.numbers[k] = values[rows] if len(values) == self.n_rows else values
-            unread = np.flatnonzero(np.isnan(part.numbers[k])).tolist() if faults else []
-            part.faults[k] = {row: faults[rows[row]] for row in unread if rows[row] in faults}
-        for k in () if only else self.texts:
-            part.texts[k] = list(map(self.texts[k].__getitem__, rows.tolist()))
-        return part
+    def take(self, rows: Integers) -> "Cells":
+        """These rows of every column. A lone value stays as it is."""
+        numbers = {k: v[rows] if len(v) == self.n_rows else v for k, v in self.numbers.items()}
+        faults = {}
+        for k, found in self.faults.items():
+            unread = np.flatnonzero(np.isnan(numbers[k])).tolist() if found else []
+            faults[k] = {row: found[rows[row]] for row in unread if rows[row] in found}
+        texts = {k: [cells[row] for row in rows.tolist()] for k, cells in self.texts.items()}
+        gaps = np.flatnonzero(np.diff(np.searchsorted(self.gaps, rows, "right"))) + 1
+        lines = self.line_numbers.subset(rows)
+        return Cells(self.table, numbers, faults, texts, len(rows), lines, gaps, self.dates)
 
     def refuse_faults(self, column: int, remedy: str) -> None:
         """Refuse the first cell of a column that was no number, or no date."""
         if faults := self.faults[column]:
-            text, name = faults[min(faults)], self.columns[column].name
+            text, name = faults[min(faults)], self.name(column)
             cause = why_not_a_number(text, name, remedy)
             if column == self.dates:
                 cause = f"{name} is {text.strip()[:40]!r}, which is no date. {remedy}"
@@ -181,30 +165,22 @@ class Table(ABC):
     ----------
     unit
         What the place of a row is called: line, row, record or element.
-    sheet
-        The name of the sheet, in a workbook.
     ordered
         Whether the columns stand in a sequence that their owner chose.
-    from_matlab
-        Whether they are the variables of a MAT file.
+    tail
+        The text of each column's last cells, once the table has been read.
     """
 
+    format: Literal["text", "workbook", "JSON", "MAT"]
     columns: list[Column]
     unit: str
     sheet: str | None = None
-    ordered, from_matlab = True, False
+    ordered = True
+    tail: Mapping[int, Sequence[str]]
 
     @abstractmethod
     def read(self, request: Request) -> Cells:
         """The columns asked for."""
-
-    @abstractmethod
-    def coefficients(self, descending: bool) -> Interpretations:
-        """The ways to read a file that is given for its coefficients alone."""
-
-    def coefficients_beside(self, y: int, used: Collection[int]) -> Interpretations:
-        """The ways to read any coefficients that the file holds for one y."""
-        return []
 
 
 def kind_of(sample: Sequence[str]) -> Kind:
@@ -223,7 +199,7 @@ def columns_beside(columns: Sequence[Column], index: int) -> dict[int, str]:
     """One column and all that have a cell in each of its rows, each with a name of its own."""
     names: dict[int, str] = {}
     for k, column in enumerate(columns):
-        beside = column.has_rows and column.n_items == columns[index].n_items
+        beside = 0 != column.n_rows == columns[index].n_rows
         if k == index or (beside and (column.named or column.kind is not Kind.EMPTY)):
             names[k] = f"{column.path} ({k + 1})" if column.path in names.values() else column.path
     return names

@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 import pytest
 
 import polyev
-from polyev.readers.grid import rows
 from polyev.readers.load import load_series
 from polyev.readers.text import bulk
 from polyev.readers.text import file as text_file
@@ -44,11 +43,9 @@ def random_sheet(seed):
     return text.encode(pick.choice(["utf-8", "cp1252", "utf-16"])), expected
 
 
-@pytest.fixture(params=["one by one", "in batches", "in bulk"])
+@pytest.fixture(params=["one by one", "in bulk"])
 def bulk_lines(request, monkeypatch):
     """Forces one way of reading. In bulk, it gives a list of how many lines Arrow took."""
-    if request.param == "one by one":
-        monkeypatch.setattr(rows.RowReader, "_add_plain_rows", lambda *_: False)
     if request.param != "in bulk":
         return None
     counts, add_chunk = [], bulk.add_chunk
@@ -58,7 +55,7 @@ def bulk_lines(request, monkeypatch):
         return counts[-1]
 
     monkeypatch.setattr(bulk, "add_chunk", counting)
-    for name, size in {"FIRST_CHUNK": 300, "CHUNK": 500, "BULK_BYTES": 0, "KEPT_BYTES": 0}.items():
+    for name, size in {"FIRST_CHUNK": 300, "CHUNK": 500, "BULK_BYTES": 0}.items():
         monkeypatch.setattr(text_file, name, size)
     monkeypatch.setattr("polyev.readers.opening.SAMPLE", 2000)
     return counts
@@ -153,7 +150,7 @@ def test_a_large_and_a_small_file_give_one_table_or_one_refusal(tmp_path, monkey
     path = tmp_path / "sheet.csv"
     path.write_text(odd_sheet(seed), "utf-8")
     small = outcome(path)
-    for name, size in {"FIRST_CHUNK": 300, "CHUNK": 900, "BULK_BYTES": 0, "KEPT_BYTES": 0}.items():
+    for name, size in {"FIRST_CHUNK": 300, "CHUNK": 900, "BULK_BYTES": 0}.items():
         monkeypatch.setattr(text_file, name, size)
     assert outcome(path) == small
 

@@ -1,45 +1,57 @@
 """Finds the coefficients among the variables of a MAT or JSON file."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 
 from polyev.base.arrays import Floats
 from polyev.base.errors import DataError
+from polyev.base.limits import MAX_DEGREE
 from polyev.data.coefficients import Interpretations
 from polyev.data.dataset import as_vector
 from polyev.readers.cells import is_number, why_not_a_number
 from polyev.readers.coefficients.layouts import from_matrix, strip_padding
 from polyev.readers.coefficients.terms import by_power, names_degree
 from polyev.readers.columns.names import find
-from polyev.readers.table import Column
+from polyev.readers.table import Column, Table
 from polyev.readers.variables.tree import (
+    COEFFICIENT_NAMES,
     Tree,
     Unreadable,
     by_field,
     holds_vectors,
     is_nested,
     length,
+    names_coefficients,
     to_numbers,
 )
 
-NAMES = ("b", "coefficients")
-_NUMBERED = re.compile(r"(?i)b_?\d+")
+
+def beside(table: Table, y: int, used: Collection[int]) -> Interpretations:
+    """The ways to read any coefficients that a file holds for one y, and never for another."""
+    columns = table.columns
+    n_rows, near = length(columns[y].value), {columns[y].scope, ""}
+    # A flat b as long as x is one more column, but a short one in a MAT file is coefficients.
+    may_be_column = table.format != "MAT" or n_rows > MAX_DEGREE + 1
+    other_sets = {c.scope for c in columns if c.name.casefold() == "y"} - near
+    rest = [
+        column
+        for k, column in enumerate(columns)
+        if k not in used
+        and column.scope not in other_sets
+        and not _is_words(column.value)
+        and not (may_be_column and column.sample and length(column.value) == n_rows)
+    ]
+    return among([c for c in rest if c.scope in near]) or among(rest)
 
 
-def is_named(variable: Column) -> bool:
-    """Whether a variable is called as coefficients are."""
-    return variable.name.casefold() in NAMES or bool(_NUMBERED.fullmatch(variable.name))
-
-
-def is_words(value: Any) -> bool:
+def _is_words(value: Any) -> bool:
     """Whether a variable is text or true and false, and so no coefficients whatever its name."""
     if isinstance(value, Unreadable):
         return value.what == "logical"
     if isinstance(value, dict):
-        return all(map(is_words, value.values()))
+        return all(map(_is_words, value.values()))
     items = value if isinstance(value, list) else [value]
     return all(isinstance(item, str | bool) and not is_number(str(item)) for item in items)
 
@@ -47,10 +59,10 @@ def is_words(value: Any) -> bool:
 def among(variables: Sequence[Column]) -> Interpretations:
     """The ways to read `b`, else `coefficients`, else `b0`, `b1` and so on, if there are any."""
     filled = [variable for variable in variables if length(variable.value)]
-    for name in NAMES:
+    for name in COEFFICIENT_NAMES:
         if (found := find(filled, name)) is not None:
             return _readings(filled[found].value, filled[found].path)
-    numbered = {variable.name: variable.value for variable in filled if is_named(variable)}
+    numbered = {c.name: c.value for c in filled if names_coefficients(c.name)}
     return _fields(numbered, "b") if numbered else []
 
 

@@ -26,10 +26,7 @@ from polyev.data.dates import (
     to_microseconds,
     unit_length,
 )
-from polyev.data.names import words
-from polyev.readers.cells import DOTTED_TIME, cell_text, is_missing
-from polyev.readers.columns.names import DATE_WORDS, bare
-from polyev.readers.table import Column
+from polyev.readers.cells import is_missing
 
 # Each is tried with a slash for every separator, and three letters for the name of a month.
 DAY_FORMATS = (
@@ -37,16 +34,9 @@ DAY_FORMATS = (
     *("%Y/%b/%d", "%Y/%b", "%b/%Y", "%d/%b/%Y", "%b/%d/%Y", "%d/%b/%y"),
 )
 CLOCK_FORMATS = ("%I:%M %p", "%I:%M:%S %p", "%I:%M:%S.%f %p", "%I:%M%p")
-# YYYYMM and YYYYMMDD, and then hours, minutes and seconds. Ten digits from 1 up to 1.9e9 are left
-# alone, since they are Unix times.
-_PACKED = (
-    r"(1[6-9]|2[01])\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])?"
-    r"|(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])([0-5]\d){0,2}"
-)
-# Other ways to write a date in digits alone. They are never guessed, only offered.
-DIGIT_FORMATS = ("%y%m%d", "%d%m%y", "%m%d%y", "%d%m%Y", "%m%d%Y", "%Y%j")
-WEEK_FORMATS = ("%G-%V", "%G%V", "%G-W%V", "%GW%V", "%Y-%W", "%Y%W")
-_DURATION = re.compile(r"(?:(\d+) days?,? )?(\d+):([0-5]\d(?::[0-5]\d)?)([.,]\d+)?")
+# A date, the gap after it, and a time written as 10.15 or 10.15.30.
+DOTTED_TIME = r"(\d+[-/.]\w+[-/.]\d+)([T ]+)\d\d?\.\d\d(\.\d\d)?"
+_DURATION = r"(?:(\d+) days?,? )?(\d+):([0-5]\d(?::[0-5]\d)?)([.,]\d+)?"
 # Marks a cell that is neither a date nor missing.
 FAULT = math.inf
 CODES = "%d is the day, %m the month, %b its name, %Y the year and %y its last two digits."
@@ -85,98 +75,11 @@ class Dates(NamedTuple):
         return axis.elapsed(moments), replace(source, dates=axis)
 
 
-def is_packed(column: Column) -> bool:
-    """Whether a column's numbers are dates such as 202403 or 20240315, but for a few typos."""
-    cells = {cell.strip().removesuffix(".0") for cell in column.sample if not is_missing(cell)}
-    n_dates = sum(1 for cell in cells if re.fullmatch(_PACKED, cell))
-    if DATE_WORDS.isdisjoint(words(column.name)):
-        return n_dates >= max(3, 0.9 * len(cells))
-    return 2 * n_dates > len(cells)
-
-
-def check_for_other_digits(column: Column) -> None:
-    """Refuse digits that their name shows to be dates in another form: 240315, or week 2024-03."""
-    cells = [cell.strip() for cell in column.sample if not is_missing(cell)]
-    forms: Sequence[str] = ()
-    if "week" in words(column.name):
-        forms = WEEK_FORMATS if all(re.fullmatch(r"\d{4}-?W?\d\d", c) for c in cells) else ()
-    elif bare(column.name) == "date" and all(map(str.isdecimal, cells)) and not is_packed(column):
-        forms = DIGIT_FORMATS
-    first, last = (to_microseconds(datetime(year, 1, 1)) for year in (1900, 2100))
-    forms = [f for f in forms if all(first <= parse_as(cell, f) < last for cell in cells)]
-    if cells and forms:
-        raise DataError(
-            f"{column.name} holds numbers such as {cells[0]}, which seem to be dates. Give "
-            f"{_offer(forms)}, or --date-format none if they are numbers. {CODES}"
-        )
-
-
-def check_for_parts_of_years(column: Column) -> None:
-    """Refuse years such as 2009-10, which would pass for months, and months such as 2023.01."""
-    if not any(re.fullmatch(r"\d{4}[-/.]\d\d?", cell.strip()) for cell in column.sample[:3]):
-        return
-    cells = sorted({cell.strip() for cell in column.sample if not is_missing(cell)})
-    years, parts = {cell[:4] for cell in cells}, {cell[5:] for cell in cells}
-    spans = (re.fullmatch(r"\d\d(\d\d)[-/](\d\d)", cell) for cell in cells)
-    if len(years) > 1 and all(span and (int(span[1]) + 1) % 100 == int(span[2]) for span in spans):
-        raise DataError(
-            f"{column.name} seems to hold spans of two years, such as {cells[0]}. Keep the first "
-            f"year alone, or give --date-format %Y{cells[0][4]}%m if they are months."
-        )
-    months = all(re.fullmatch(r"\d{4}\.(0[1-9]|1[0-2]?)", cell) for cell in cells)
-    if months and len(parts) > 2 and not DATE_WORDS.isdisjoint(words(column.name)):
-        raise DataError(
-            f"{column.name} seems to hold years and months, such as {cells[0]}. Write them as "
-            "2024-03, or give --date-format none if they are decimal years."
-        )
-
-
-def _offer(forms: Sequence[str]) -> str:
+def offer(forms: Sequence[str]) -> str:
+    """The options that give these formats."""
     import shlex
 
     return ", or ".join(f"--date-format {shlex.quote(form)}" for form in forms)
-
-
-def is_iso(sample: Sequence[str]) -> bool:
-    """Whether dates are written in full as ISO has them, which a table can parse as it reads."""
-    zoned = has_zone(sample)
-    filled = [cell.strip() for cell in sample if not is_missing(cell)]
-    return all(cell[4:5] == "-" and parse_iso(cell, zoned) is not None for cell in filled)
-
-
-def has_zone(sample: Sequence[str]) -> bool:
-    """Whether the first of some ISO dates states its time zone."""
-    first = next((cell for cell in sample if not is_missing(cell)), "")
-    return parse_iso(first, zoned=False) is None
-
-
-def parse_iso(cell: str, zoned: bool) -> float | None:
-    """An ISO date, NaN if it is missing, or None. It must state a zone just if `zoned`."""
-    try:
-        moment = from_iso(cell.strip())
-    except ValueError:
-        return math.nan if is_missing(cell) else None
-    return to_microseconds(moment) if (moment.tzinfo is not None) == zoned else None
-
-
-def unpack_dates(numbers: Floats, clocks: Sequence[str]) -> Dates:
-    """The dates in numbers such as 202403, 20240315 and 202403151200."""
-    present = ~np.isnan(numbers)
-    if not present.any():
-        return Dates(numbers)
-    n_digits = len(cell_text(float(np.median(numbers[present]).round())))
-    scaled = np.where(present, numbers, 0) * 10.0 ** (14 - n_digits)
-    valid = (scaled >= 1e13) & (scaled < 1e14) & (np.floor(numbers) == numbers)
-    digits = np.where(valid, scaled, 0).astype(np.int64)
-    month, day, hour, minute, second = (digits // 100**k % 100 for k in (4, 3, 2, 1, 0))
-    if n_digits == 6:
-        day += 1
-    months = ((digits // 10**10 - 1970) * 12 + month - 1).astype("datetime64[M]")
-    days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
-    valid &= (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
-    valid &= (hour < 24) & (minute < 60) & (second < 60)
-    moments = days.astype(float) * DAY + ((hour * 60 + minute) * 60 + second) * SECOND
-    return _at_times(np.where(present, np.where(valid, moments, FAULT), np.nan), clocks, None)
 
 
 def parse_dates(
@@ -190,7 +93,7 @@ def parse_dates(
         cells = [d if is_missing(d) else f"{d} {t}" for d, t in zip(cells, times, strict=True)]
     first = next((cell.strip() for cell in cells if not is_missing(cell)), "")
     _check_format(date_format or "")
-    if _DURATION.fullmatch(first) and (durations := _durations(cells, name, date_format)):
+    if re.fullmatch(_DURATION, first) and (durations := _durations(cells, name, date_format)):
         return durations
     if date_format is not None and re.search("%[HIMXcT]", date_format):
         moments = _convert(cells, lambda cell: parse_as(cell, date_format))
@@ -199,16 +102,16 @@ def parse_dates(
     if first.find(":") in (1, 2):
         raise DataError(
             f"{name} holds times with no date. If they are durations, or all fall on one day, give "
-            f"{_offer(['%H:%M:%S'] if first.count(':') > 1 else ['%H:%M', '%M:%S'])}."
+            f"{offer(['%H:%M:%S'] if first.count(':') > 1 else ['%H:%M', '%M:%S'])}."
         )
-    if dotted := DOTTED_TIME.fullmatch(first):
+    if dotted := re.fullmatch(DOTTED_TIME, first):
         day_format = (
             date_format or _settle_days([c.strip()[: dotted.end(1)] for c in cells], name)[1]
         )
         clock_format = "%H.%M.%S" if dotted[3] else "%H.%M"
         raise DataError(
             f"the times in {name}, as in {first}, have a point, which may mark minutes or a "
-            f"fraction. For minutes, give {_offer([f'{day_format}{dotted[2]}{clock_format}'])}."
+            f"fraction. For minutes, give {offer([f'{day_format}{dotted[2]}{clock_format}'])}."
         )
     # Days and times of day repeat far more than whole cells do, so each is parsed by itself.
     cuts = [cell.find(":") - 2 if ":" in cell else len(cell) for cell in cells]
@@ -220,7 +123,11 @@ def parse_dates(
         written = date_format
         moments = _convert(days, lambda day: parse_as(day.rstrip(" ,T"), date_format))
     _check_wrapping(moments, name, written or "")
-    return _at_times(moments, clocks, written)
+    zones: set[bool] = set()
+    moments += _convert(clocks, lambda clock: _parse_clock(clock, zones))
+    if len(zones) > 1:
+        raise DataError("only some of the times state their zone. Write them all one way.")
+    return Dates(moments, True in zones, written)
 
 
 def _check_format(date_format: str) -> None:
@@ -236,7 +143,7 @@ def _check_format(date_format: str) -> None:
 
 def _durations(cells: Sequence[str], name: str, date_format: str | None) -> Dates | None:
     """Lengths of time, such as 25:30:00 or 1 day, 1:30:00; or None if a clock could show them."""
-    found = {cell: _DURATION.fullmatch(cell.strip()) for cell in set(cells)}
+    found = {cell: re.fullmatch(_DURATION, cell.strip()) for cell in set(cells)}
     matches = [match for match in found.values() if match]
     in_minutes = (date_format or "").startswith("%M")
     if not any(match[1] or int(match[2]) >= (60 if in_minutes else 24) for match in matches):
@@ -244,7 +151,7 @@ def _durations(cells: Sequence[str], name: str, date_format: str | None) -> Date
     if date_format is None and not all(":" in match[3] for match in matches):
         raise DataError(
             f"{name} holds durations in hours and minutes, or in minutes and seconds. "
-            f"Say which you mean: {_offer(['%H:%M', '%M:%S'])}"
+            f"Say which you mean: {offer(['%H:%M', '%M:%S'])}"
         )
 
     def length(cell: str) -> float:
@@ -290,7 +197,7 @@ def _settle_days(days: Sequence[str], name: str) -> tuple[Floats, str | None]:
     fewest = min(values.count(FAULT) for values in readings.values())
     best = [form for form in formats if readings[form].count(FAULT) == fewest]
     # 13-01-24 may start with its year, unless that alone puts the rows out of sequence.
-    rising = [form for form in best if _is_in_sequence(readings[form])]
+    rising = [form for form in best if is_in_sequence(readings[form])]
     if rising and "%y/%m/%d" in best and "%y/%m/%d" not in rising:
         best.remove("%y/%m/%d")
     example = next(iter(slashed)).strip(" ,T")
@@ -298,7 +205,7 @@ def _settle_days(days: Sequence[str], name: str) -> tuple[Floats, str | None]:
     if len(best) > 1:
         raise DataError(
             f"the dates in {name}, such as {example}, can be read in more than one way. "
-            f"Say which you mean (%d is the day and %m the month): {_offer(written)}"
+            f"Say which you mean (%d is the day and %m the month): {offer(written)}"
         )
     values = dict(zip(slashed, readings[best[0]], strict=True))
     return _convert(days, lambda day: values.get(day, math.nan)), written[0]
@@ -310,7 +217,8 @@ def _slashed(day: str) -> str:
     return "/".join(part if part.isdecimal() else part[:3] for part in parts)
 
 
-def _is_in_sequence(moments: Sequence[float] | Floats) -> bool:
+def is_in_sequence(moments: Sequence[float] | Floats) -> bool:
+    """Whether the finite values only rise, or only fall."""
     steps = np.diff(np.extract(np.isfinite(moments), moments))
     return bool((steps >= 0).all() or (steps <= 0).all())
 
@@ -335,21 +243,11 @@ def _check_wrapping(moments: Floats, name: str, date_format: str) -> None:
             raise DataError(f"{name} seems to run on into the next {part}. Write the {part} too.")
         return
     # `strptime` may put a year of two digits a century ahead, as it does 68.
-    wrapped = np.ptp(dated) > 50 * YEAR and not _is_in_sequence(list(dict.fromkeys(dated)))
+    wrapped = np.ptp(dated) > 50 * YEAR and not is_in_sequence(list(dict.fromkeys(dated)))
     if wrapped or dated.max() >= to_microseconds(datetime(2050, 1, 1)):
         raise DataError(
             f"the years in {name} have two digits, and could be in either century. Write all four."
         )
-
-
-def _at_times(days: Floats, clocks: Sequence[str], date_format: str | None) -> Dates:
-    """The days at their times of day, if there are any."""
-    zones: set[bool] = set()
-    if clocks:
-        days += _convert(clocks, lambda clock: _parse_clock(clock, zones))
-    if len(zones) > 1:
-        raise DataError("only some of the times state their zone. Write them all one way.")
-    return Dates(days, True in zones, date_format)
 
 
 def _parse_clock(clock: str, zones: set[bool]) -> float:

@@ -26,7 +26,7 @@ class Labels:
         self.codes = np.fromiter(map(code_of.__getitem__, texts), np.int32, len(texts))
         self.names = list(found)
         if UNCALCULATED in found:
-            cause = why_not_a_number(UNCALCULATED, cells.columns[column].name)
+            cause = why_not_a_number(UNCALCULATED, cells.name(column))
             raise DataError(cause, cells.place(texts.index(UNCALCULATED)))
 
     def matching(self, value: str) -> list[int]:
@@ -46,7 +46,7 @@ class Labels:
         """Refuse a chosen row that has no label."""
         if "" in self.names and (empty := chosen & self.holding([""])).any():
             raise DataError(
-                f"this row has no {self._cells.columns[self._column].name}, so its group is "
+                f"this row has no {self._cells.name(self._column)}, so its group is "
                 "unknown. Write the label in every row, or leave this one out.",
                 self._cells.place(int(empty.argmax())),
             )

@@ -1,6 +1,5 @@
 """Values that stand for a missing one: those that the user names, and codes such as -999."""
 
-import math
 import re
 from collections.abc import Sequence
 
@@ -9,15 +8,12 @@ import numpy as np
 from polyev.base.arrays import Floats
 from polyev.base.errors import Notice
 from polyev.readers.cells import parse_cell
-from polyev.readers.table import Cells
-
-# As a missing value, this says that codes such as -999 are numbers.
-NO_CODES = "none"
+from polyev.readers.table import NONE, Cells
 
 
 def blank_stated_values(cells: Cells, missing: Sequence[str]) -> None:
     """Make each of the user's values missing in the columns of numbers, even if it is text."""
-    for value in set(missing) - {NO_CODES}:
+    for value in set(missing) - {NONE}:
         number, word = parse_cell(value, decimal_comma="," in value), value.strip().casefold()
         for k, values in cells.numbers.items():
             faults = cells.faults[k].items()
@@ -35,7 +31,7 @@ def without_codes(
 
     What was taken for a code, or may be one, is added to any `notices`.
     """
-    codes, doubtful = ([], []) if NO_CODES in missing else _find_nines(values)
+    codes, doubtful = ([], []) if NONE in missing else _find_nines(values)
     if notices is not None and codes:
         notices.append(Notice("missing_codes", {"column": name, "values": codes}))
     if notices is not None and doubtful:
@@ -50,7 +46,7 @@ def _find_nines(values: Floats) -> tuple[list[float], list[float]]:
     rest must not be negative, since 0, -1, -4 and -9 are sound data.
     """
     codes, rest = [], values
-    while len(rest) and _is_nines(lowest := _lowest(rest)):
+    while len(rest) and _is_nines(lowest := float(np.fmin.reduce(rest))):
         codes.append(lowest)
         rest = rest[rest > lowest]
     if not codes or not len(rest):
@@ -58,11 +54,6 @@ def _find_nines(values: Floats) -> tuple[list[float], list[float]]:
     limit = rest.min() - np.ptp(rest)
     doubtful = [code for code in codes if limit <= code <= -99]
     return [code for code in codes if code < limit and (code < -9 or rest.min() >= 0)], doubtful
-
-
-def _lowest(values: Floats) -> float:
-    lowest = float(values.min())
-    return float(np.fmin.reduce(values)) if math.isnan(lowest) else lowest
 
 
 def _is_nines(value: float) -> bool:

@@ -14,6 +14,8 @@ Y_WORDS = {"cp", "absorbance", "abs", "od", "rfu", "rlu", "response"}
 # The cycle of a qPCR, which Applied Biosystems writes with a Cyrillic letter.
 CYCLE_WORDS = {"cq", "ct", "cт"}
 DATE_WORDS = {"date", "datetime", "timestamp", "time", "day", "month", "year", "yyyymm", "yyyymmdd"}
+# The last words of the names under which JSON holds milliseconds since 1970, as in created_at.
+EPOCH_WORDS = {"date", "datetime", "timestamp", "time", "index", "at", "ts", "when", "ds"}
 CLOCK_WORDS = {"time", "hour", "clock", "utc", "zeit", "uhrzeit", "heure", "hora"}
 NOTE_WORDS = {"note", "notes", "comment", "comments", "remark", "remarks", "flag", "flags", "tags"}
 # Before a column of times, these are the size of a job that was timed.
@@ -34,7 +36,7 @@ _FILLER_WORDS = {"standard", "std", "of", "in", "bar", "bars", "abs"}
 _OTHER_QUANTITIES = {"rate", "code", "flag", "count", "status", "message"}
 _SCALED_WORDS = {"rel", "relative", "frac", "fractional", "pct", "percent", "expanded", "95"}
 # A multiple or a square, as in 2sigma, error (2σ), U (k=2), sigma^2 and squared_error.
-_MULTIPLE = re.compile(
+_MULTIPLE = (
     r"(?i)(^|[(\[±])[23][ _*x]?(σ|s[idet]|[eu])|\bk ?= ?[23]|(σ|sigma)(\^?2|²)$|squared|_sq$"
 )
 _GLUED = (r"(?:d|δ|sig|sigma|err)([xy])", r"([xy])(?:sd|sig|unc)", r"(\w+)(?:err|error|sigma)")
@@ -95,7 +97,7 @@ def is_scaled(error: str, owner: str) -> bool:
     if "%" in error:
         return "%" not in owner
     numbered = words(error)[1:] == ("2",) and "^" not in error and "2" in words(owner)  # of y2
-    multiple = _MULTIPLE.search(error) and not (numbered or _MULTIPLE.search(owner))
+    multiple = re.search(_MULTIPLE, error) and not (numbered or re.search(_MULTIPLE, owner))
     return bool(multiple or _SCALED_WORDS & set(words(error)) - set(words(owner)))
 
 

@@ -3,17 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from polyev.base.errors import DataError, listing
 from polyev.data.names import words
-from polyev.readers.cells import is_missing
 from polyev.readers.columns import names
 from polyev.readers.columns.names import bare, find, find_option, starts_with
-from polyev.readers.table import Column, Kind, Wanted, describe
+from polyev.readers.table import NONE, Column, Kind, Table, Wanted, describe
 
-NONE = "none"
 TIMES = (Kind.DATE, Kind.CLOCK)
 MOST_SUGGESTIONS = 4
 
@@ -63,9 +60,11 @@ def assign_roles(columns: Sequence[Column], wanted: Wanted, ordered: bool = True
     by_position = False
     if x is None or not ys:
         free = _free_columns(columns, x, ys, never=by, last_resort=[y_error, x_error, *where])
-        axes = _Axes(columns, free, x, ys, ordered)
-        x = axes.choose_x() if x is None else x
-        ys, by_position = ys or [axes.choose_y(x)], axes.by_position
+        likely = _likely_x(columns, free, ys) if x is None else [x]
+        by_position = len(likely) != 1 and not ys
+        x = _choose_x(columns, free, likely, ys, ordered) if x is None else x
+        if x is None or not (ys := ys or _choose_y(columns, free, x)):
+            raise _refusal(columns, free, likely, ys, ordered)
     if x in ys or len(set(ys)) < len(ys):
         raise DataError("--x and each --y must be different columns. Change one.")
 
@@ -104,7 +103,7 @@ def is_index(columns: Sequence[Column], index: int) -> bool:
     """Whether a column only counts the rows: it runs up by one, and is unnamed or named so."""
     column = columns[index]
     unnamed = index == 0 and not column.named and any(other.named for other in columns)
-    return (unnamed or bare(column.name) in names.INDEX_NAMES) and _counts_up(column.sample)
+    return (unnamed or bare(column.name) in names.INDEX_NAMES) and _counts_up(column)
 
 
 def unused_columns(columns: Sequence[Column], roles: Roles) -> list[int]:
@@ -114,22 +113,20 @@ def unused_columns(columns: Sequence[Column], roles: Roles) -> list[int]:
         k
         for k, column in enumerate(columns)
         if k not in used
-        and column.has_rows
+        and column.n_rows != 0
         and (column.named or not (column.kind is Kind.EMPTY or is_index(columns, k)))
         and any(map(str.isalnum, column.name))
     ]
 
 
-def grouping_column(
-    columns: Sequence[Column], unused: Sequence[int], tail: Mapping[int, Sequence[str]]
-) -> str | None:
+def grouping_column(table: Table, unused: Sequence[int]) -> str | None:
     """The first unused column whose few labels or whole numbers each stand on several rows."""
     for k in unused:
-        column = columns[k]
+        column = table.columns[k]
         whole = column.kind is Kind.NUMBER and all(c.strip().isdecimal() for c in column.sample)
         if not (whole or column.kind is Kind.TEXT) or starts_with(column.name, names.NOTE_WORDS):
             continue
-        counts = Counter(cell.strip() for cell in (*column.sample, *tail.get(k, ())))
+        counts = Counter(cell.strip() for cell in (*column.sample, *table.tail.get(k, ())))
         few = 3 * len(counts) <= len(column.sample)
         if few and "" not in counts and sum(count >= 3 for count in counts.values()) > 1:
             return column.path
@@ -185,133 +182,102 @@ def _free_columns(
     return free
 
 
-@dataclass
-class _Axes:
-    """Chooses whichever of x and y is lacking, among the `free` columns."""
+def _likely_x(columns: Sequence[Column], free: list[int], ys: list[int]) -> list[int]:
+    """The columns of dates, or else those whose names say that they are x, or else an index."""
+    if dates := [k for k in free if columns[k].kind in TIMES]:
+        return dates
+    if len(free) == 2 and not ys:
+        first, second = (columns[k].name for k in free)
+        if names.are_x_and_y(first, second) or names.are_x_and_y(second, first):
+            return free[:1] if names.are_x_and_y(first, second) else free[1:]
+        if not names.SIZE_WORDS.isdisjoint(words(first)) and starts_with(second, {"time"}):
+            return free
+    named = [k for k in free if starts_with(columns[k].name, names.X_WORDS)]
+    return named or [k for k in free if is_index(columns, k)]
 
-    columns: Sequence[Column]
-    free: list[int]
-    x: int | None
-    ys: list[int]
-    ordered: bool
-    by_position: bool = False
 
-    def choose_y(self, x: int) -> int:
-        """The one other column of numbers."""
-        rest = [k for k in self.free if k != x and self.columns[k].kind is Kind.NUMBER]
-        # Once a name has settled x, an index with gaps is that of a table that lost some rows.
-        rest = [k for k in rest if self.columns[k].name != "index"] or rest
-        if len(rest) != 1 or is_index(self.columns, rest[0]):
-            raise self._refusal()
-        # An empty column where y would stand may be the y that was meant.
-        for column in self.columns[x + 1 : rest[0]]:
-            empty = column.named and column.kind is Kind.EMPTY
-            is_note = starts_with(column.name, names.NOTE_WORDS)
-            if empty and not names.says_role(column.name) and not is_note:
-                raise DataError(
-                    f"{column.path} is empty, and it may be the column that was meant as y. "
-                    f"Fill it in, or give --y {self._typed(rest[0])} to fit that column instead."
-                )
-        return rest[0]
-
-    def choose_x(self) -> int:
-        """The one column that is likely to be x, or else the first of two."""
-        likely = self._likely_x()
-        if len(likely) == 1:
-            self._check_whole_date(likely[0])
-            return likely[0]
-        if any(self.columns[k].kind in TIMES for k in likely):
-            raise self._refusal()
-        if self.ys and len(self.free) == 1:
-            return self.free[0]
-        if not self.ys and len(self.free) == 2 and self.ordered:
-            first, second = (names.says_reading(self.columns[k].name) for k in self.free)
-            self.by_position = second or not first
-            if self.by_position:
-                return self.free[0]
-        raise self._refusal()
-
-    def _check_whole_date(self, x: int) -> None:
-        """Refuse a year as x if a column of months or days would be left over."""
-        parts = [k for k in self.free if bare(self.columns[k].name) in names.YEAR_PARTS]
-        if parts and bare(self.columns[x].name) == "year" and (self.ys or len(self.free) > 2):
-            year, part = self._typed(x), self._typed(parts[0])
+def _choose_x(
+    columns: Sequence[Column], free: list[int], likely: list[int], ys: list[int], ordered: bool
+) -> int | None:
+    """The one column that is likely to be x, or else the only one left, or the first of two."""
+    if len(likely) == 1:
+        parts = [k for k in free if bare(columns[k].name) in names.YEAR_PARTS]
+        if parts and bare(columns[likely[0]].name) == "year" and (ys or len(free) > 2):
+            year, part = _as_argument(columns, likely[0]), _as_argument(columns, parts[0])
             raise DataError(
                 f"{year} and {part} each hold part of the date. Join them in one column, as in "
                 f"2024-03-15, or give --x {year} to fit against the year alone."
             )
+        return likely[0]
+    if ys:
+        return free[0] if len(free) == 1 else None
+    if len(free) != 2 or not ordered or columns[free[0]].kind in TIMES:
+        return None
+    first, second = (names.says_reading(columns[k].name) for k in free)
+    return free[0] if second or not first else None
 
-    def _likely_x(self) -> list[int]:
-        """The columns of dates, or else those whose names say that they are x."""
-        dates = [k for k in self.free if self.columns[k].kind in TIMES]
-        return dates or self._named_like_x() or [k for k in self.free if is_index(self.columns, k)]
 
-    def _named_like_x(self) -> list[int]:
-        if len(self.free) == 2 and not self.ys:
-            first, second = (self.columns[k].name for k in self.free)
-            if names.are_x_and_y(first, second):
-                return self.free[:1]
-            if names.are_x_and_y(second, first):
-                return self.free[1:]
-            sized = not names.SIZE_WORDS.isdisjoint(words(first))
-            if sized and starts_with(second, {"time"}):
-                return self.free
-        return [k for k in self.free if starts_with(self.columns[k].name, names.X_WORDS)]
-
-    def _refusal(self) -> DataError:
-        cause = f"cannot tell which are x and y among {describe(self.columns)}"
-        if not self.ordered and len(self.free) == 2 and self.x is None and not self.ys:
-            cause += ", since they are alphabetical and may have been sorted on saving"
-        commands = [
-            " ".join([f"--x {self._typed(x)}", *(f"--y {self._typed(y)}" for y in ys)])
-            for x, ys in self._choices()
-        ]
-        if not commands:
-            return DataError(
-                f"{cause}. Two columns of numbers are needed, or one of dates and one of numbers. "
-                "Transpose data that run along rows, or choose with --x and --y."
+def _choose_y(columns: Sequence[Column], free: list[int], x: int) -> list[int]:
+    """The one other column of numbers, if there is just one."""
+    rest = [k for k in free if k != x and columns[k].kind is Kind.NUMBER]
+    # Once a name has settled x, an index with gaps is that of a table that lost some rows.
+    rest = [k for k in rest if columns[k].name != "index"] or rest
+    if len(rest) != 1 or is_index(columns, rest[0]):
+        return []
+    for column in columns[x + 1 : rest[0]]:
+        spare = names.says_role(column.name) or starts_with(column.name, names.NOTE_WORDS)
+        if column.named and column.kind is Kind.EMPTY and not spare:
+            raise DataError(
+                f"{column.path} is empty, and it may be the column that was meant as y. "
+                f"Fill it in, or give --y {_as_argument(columns, rest[0])} to fit that instead."
             )
-        if len(commands) > MOST_SUGGESTIONS:
-            return DataError(f"{cause}. Choose with --x and --y, by name or by number from 1.")
-        return DataError(f"{cause}. Say which you mean: {', or '.join(commands)}")
+    return rest
 
-    def _choices(self) -> list[tuple[int, list[int]]]:
-        """The choices of x and y to offer. Dates, and names that suggest x, are offered as x."""
-        pool = self.free if len(self.free) > 1 else _measured(self.columns)
-        if self.x is not None:
-            xs = [self.x]
-        else:
-            xs = list(dict.fromkeys(self._likely_x() + self._named_like_x())) or pool
-        if self.ys:
-            return [(x, self.ys) for x in xs if x not in self.ys]
-        numbers = [k for k in pool if self.columns[k].kind is Kind.NUMBER]
-        ys = [k for k in numbers if bare(self.columns[k].name) not in names.INDEX_NAMES]
-        return [(x, [y]) for x in xs[: MOST_SUGGESTIONS + 1] for y in ys if y != x]
 
-    def _typed(self, index: int) -> str:
-        return _as_argument(self.columns, index)
+def _refusal(
+    columns: Sequence[Column], free: list[int], likely: list[int], ys: list[int], ordered: bool
+) -> DataError:
+    """The refusal that offers the choices, with the columns that are `likely` to be x as x."""
+    cause = f"cannot tell which are x and y among {describe(columns)}"
+    if not ordered and len(free) == 2 and len(likely) != 1 and not ys:
+        cause += ", since they are alphabetical and may have been sorted on saving"
+    pool = free if len(free) > 1 else _measured(columns)
+    numbers = [k for k in pool if columns[k].kind is Kind.NUMBER]
+    others = [[k] for k in numbers if bare(columns[k].name) not in names.INDEX_NAMES]
+    # Beside dates, a column such as conc may be what the user has in mind.
+    named = [k for k in numbers if starts_with(columns[k].name, names.X_WORDS)]
+    dated = likely and columns[likely[0]].kind in TIMES and likely[0] in free
+    xs = (likely + named if dated else likely or pool)[: MOST_SUGGESTIONS + 1]
+    choices = [(x, *y) for x in xs for y in ([ys] if ys else others) if x not in y]
+    if not choices:
+        return DataError(
+            f"{cause}. Two columns of numbers are needed, or one of dates and one of numbers. "
+            "Transpose data that run along rows, or choose with --x and --y."
+        )
+    if len(choices) > MOST_SUGGESTIONS:
+        return DataError(f"{cause}. Choose with --x and --y, by name or by number from 1.")
+    commands = ("--x " + " --y ".join(_as_argument(columns, k) for k in each) for each in choices)
+    return DataError(f"{cause}. Say which you mean: {', or '.join(commands)}")
 
 
 def _measured(columns: Sequence[Column]) -> list[int]:
-    return [k for k, c in enumerate(columns) if c.has_rows and c.kind in (Kind.NUMBER, *TIMES)]
+    return [k for k, c in enumerate(columns) if c.n_rows != 0 and c.kind in (Kind.NUMBER, *TIMES)]
 
 
-def _counts_up(cells: Sequence[str]) -> bool:
-    digits = [cell.strip() for cell in cells if not is_missing(cell)]
-    if not digits or digits[0] not in ("0", "1"):
-        return False
-    return all(cell == str(k) for k, cell in enumerate(digits, int(digits[0])))
+def _counts_up(column: Column) -> bool:
+    cells = column.filled
+    return bool(cells) and any(cells == list(map(str, range(k, k + len(cells)))) for k in (0, 1))
 
 
 def _error_columns(columns: Sequence[Column]) -> dict[int, int | str]:
     """The owner of each column whose name says "error", unless it holds words or nothing."""
     found = {}
     for k, column in enumerate(columns):
-        nothing = column.kind is Kind.EMPTY and not column.has_rows
+        nothing = column.kind is Kind.EMPTY and column.n_rows == 0
         if column.kind in (Kind.TEXT, *TIMES) or nothing:
             continue
         # A laboratory's "Std" numbers its standards.
-        if bare(column.name) == "std" and (k == 0 or _counts_up(column.sample)):
+        if bare(column.name) == "std" and (k == 0 or _counts_up(column)):
             continue
         # A web service's "error": 0 says that all went well.
         if bare(column.name) in ("error", "errors") and list(column.sample) == ["0"]:

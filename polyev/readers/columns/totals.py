@@ -1,11 +1,12 @@
 """Finds rows that look like points and are not: a row of totals, or a second dataset."""
 
-from itertools import pairwise, product
+from itertools import pairwise
 
 import numpy as np
 
-from polyev.base.arrays import Flags, Floats, Integers
+from polyev.base.arrays import Flags, Floats
 from polyev.base.errors import DataError
+from polyev.readers.columns.dates import is_in_sequence
 from polyev.readers.table import Cells
 
 # A total may be followed by a mean and a standard deviation, or follow them.
@@ -17,36 +18,34 @@ LONG_TABLE = 8
 ROUNDED, EXACT = 2e-3, 1e-7
 
 
-def check_for_total(cells: Cells, x: int, y: int, chosen: Flags | None = None) -> None:
-    """Refuse a chosen row of a sheet that holds the sums or the means of the rows above."""
-    if cells.dates is not None or cells.unit not in ("line", "row"):
+@np.errstate(all="ignore")
+def check_for_total(
+    cells: Cells, x_column: int, y_column: int, chosen: Flags | None = None
+) -> None:
+    """Refuse a chosen late row that holds the sums, or after a gap the means, of the rows above."""
+    if cells.dates is not None or cells.table.format not in ("text", "workbook"):
         return
-    row = _find_total(cells.numbers[x], cells.numbers[y], cells.gaps)
-    if row is not None and (chosen is None or chosen[row]):
-        raise DataError(
-            "this row holds the sums or the means of the rows above, so it may not be a point. "
-            f"Give --exclude {cells.line_numbers.at(row)}, or move it up if it is one.",
-            cells.place(row),
-        )
+    x, y = cells.numbers[x_column], cells.numbers[y_column]
+    for count in range(max(len(x) - SUMMARY_ROWS, FEWEST_SUMMED), len(x)):
+        apart, x_sum = np.array_equal(cells.gaps, [count]), _sum(x[:count])
+        # A sum may be too large to be the table's next x, even if each x doubles.
+        far = count >= LONG_TABLE and abs(x_sum) > 3 * max(abs(x[0]), abs(x[count - 1]))
+        tolerance, divisors = ROUNDED if apart or far else EXACT, [[1], [count if apart else 1]]
+        found = abs(x[count:] * divisors / x_sum - 1) < tolerance
+        found = found & (abs(y[count:] * divisors / _sum(y[:count]) - 1) < tolerance)
+        for row in (count + np.flatnonzero(found.any(axis=0))).tolist():
+            # If y is a multiple of x, any x which is a sum has a y which is one.
+            proportional = np.allclose(y * x[-1], x * y[-1], rtol=EXACT, atol=0, equal_nan=True)
+            if (apart or not proportional) and (chosen is None or chosen[row]):
+                raise DataError(
+                    "this row holds the sums or the means of the rows above, so it may not be a "
+                    f"point. Give --exclude {cells.line_numbers.at(row)}, or move it up if it is.",
+                    cells.place(row),
+                )
 
 
-def _find_total(x: Floats, y: Floats, gaps: Integers) -> int | None:
-    """The last row, or one near it, that is a total. Only one set apart by a gap can be a mean."""
-    first = max(len(x) - SUMMARY_ROWS, FEWEST_SUMMED)
-    x_sum, last = _sum(x[:first]), x[first:].tolist()
-    for count in range(first, len(x)):
-        apart = len(gaps) == 1 and gaps[0] == count
-        tolerance = ROUNDED if apart or _is_far_beyond(x, count, x_sum) else EXACT
-        divisors = (1, count) if apart else (1,)
-        for row, divisor in product(range(count, len(x)), divisors):
-            if (
-                _is_close(last[row - first], x_sum / divisor, tolerance)
-                and _is_close(float(y[row]), _sum(y[:count]) / divisor, tolerance)
-                and (apart or not _is_proportional(x, y))
-            ):
-                return row
-        x_sum += last[count - first]
-    return None
+def _sum(values: Floats) -> float:
+    return float(np.nansum(values) if np.isnan(total := values.sum()) else total)
 
 
 def check_for_blocks(cells: Cells, x: Floats, name: str) -> None:
@@ -54,7 +53,7 @@ def check_for_blocks(cells: Cells, x: Floats, name: str) -> None:
     if not 0 < 2 * len(gaps := cells.gaps) < len(x):
         return
     blocks = [block[~np.isnan(block)] for block in np.split(x, gaps)]
-    sweeps = all(map(_is_sorted, blocks))
+    sweeps = all(map(is_in_sequence, blocks))
     for row, (before, after) in zip(gaps.tolist(), pairwise(blocks), strict=True):
         if min(len(before), len(after)) < 2 or max(len(before), len(after)) < 3:
             continue
@@ -66,28 +65,3 @@ def check_for_blocks(cells: Cells, x: Floats, name: str) -> None:
                 "its own, or label the blocks in a column and give --by.",
                 cells.place(row),
             )
-
-
-def _is_far_beyond(x: Floats, count: int, x_sum: float) -> bool:
-    """Whether the sum of x is too large to be the table's next x, even if each x doubles."""
-    return count >= LONG_TABLE and abs(x_sum) > 3 * max(abs(x[0]), abs(x[count - 1]))
-
-
-def _sum(values: Floats) -> float:
-    with np.errstate(over="ignore", invalid="ignore"):
-        total = values.sum()
-        return float(np.nansum(values) if np.isnan(total) else total)
-
-
-def _is_close(value: float, target: float, tolerance: float) -> bool:
-    return target != 0 and abs(value - target) < tolerance * abs(target)
-
-
-def _is_proportional(x: Floats, y: Floats) -> bool:
-    """Whether y is a multiple of x, so that any x which is a sum has a y which is one."""
-    with np.errstate(all="ignore"):
-        return bool(np.allclose(y * x[-1], x * y[-1], rtol=EXACT, atol=0, equal_nan=True))
-
-
-def _is_sorted(values: Floats) -> bool:
-    return bool((values[1:] >= values[:-1]).all() or (values[1:] <= values[:-1]).all())

@@ -12,7 +12,13 @@ from polyev.readers.table import Wanted
 
 # How far above the numbers the names may be: past a units row, a comment or two.
 REACH = 4
-_UNIT = re.compile(r"[(\[].*[)\]]|[^\s]{0,4}|\S*[/°%^]\S*")
+_UNIT = r"[(\[].*[)\]]|[^\s]{0,4}|\S*[/°%^]\S*"
+
+
+def holds_names(cells: Sequence[str], names: Sequence[str]) -> bool:
+    """Whether the cells hold all of these names, in any letter case, with or without units."""
+    held = {form for cell in cells for form in (bare(cell), cell.strip().casefold())}
+    return bool(names) and all(name.strip().casefold() in held for name in names)
 
 
 class Shape(NamedTuple):
@@ -23,58 +29,55 @@ class Shape(NamedTuple):
     numbers: int
     filled: int
 
-
-def holds_names(cells: Sequence[str], names: Sequence[str]) -> bool:
-    """Whether the cells hold all of these names, in any letter case, with or without units."""
-    held = {form for cell in cells for form in (bare(cell), cell.strip().casefold())}
-    return bool(names) and all(name.strip().casefold() in held for name in names)
+    def fits(self, names: list[str], separator: str) -> bool:
+        """Whether these could be the names of such rows."""
+        if separator == SPACES:
+            return len(names) == self.width
+        return self.numbers <= _count(names) <= self.widest and len(names) >= self.filled
 
 
 def find_header(
-    above: Sequence[Record], separator: str, unit: str, shape: Shape, wanted: Wanted
-) -> Record | None:
-    """The record that holds the names, if any does. One that does not match the rows is refused."""
+    above: list[Record], separator: str, unit: str, shape: Shape, wanted: Wanted
+) -> tuple[int, list[str]]:
+    """The header's line and names, if there is one. One that does not fit the rows is refused."""
     plain = [record.line for record in reversed(above) if not record.comment][:REACH]
     near = [r for k, r in enumerate(reversed(above)) if k < REACH or r.line in plain]
-    splits, fitting = {}, {}
-    for record in near:
-        splits[record.line] = ways = _ways_to_split(record, separator)
-        if names := next((way for way in ways if _fits(way, separator, shape)), None):
-            fitting[record.line] = record._replace(cells=names)
-            if holds_names(names, wanted.names):
-                return fitting[record.line]
-    nearest = near[0].line if near else 0
-    unfit = sorted({nearest, *plain[:2]} & splits.keys() - fitting.keys(), reverse=True)
-    broken = next((line for line in unfit if _is_broken_header(splits[line], wanted)), None)
-    if broken is None:
-        if plain and plain[0] in fitting:
-            upper = fitting.get(plain[1]) if plain[1:] else None
-            return _upper_or_lower(upper, fitting[plain[0]], shape)
-        # A line of prose has spaces too, but other separators just above the rows mean a header.
-        separated = nearest in plain and separator != SPACES and _named(splits[nearest][0]) > 1
-        if not separated:
-            return fitting.get(nearest)
-    if not wanted.names:
-        return None
+    ways = {record.line: _ways_to_split(record, separator) for record in near}
+    fitting = {n: next((w for w in ways[n] if shape.fits(w, separator)), []) for n in ways}
+    for line, names in fitting.items():
+        if holds_names(names, wanted.names):
+            return line, names
+    nearest = next(iter(ways), 0)
+    unfit = (n for n in ways if n in (nearest, *plain[:2]) and not fitting[n])
+    broken = next((line for line in unfit if _is_broken_header(ways[line], wanted)), None)
+    if broken is None and plain and fitting[plain[0]]:
+        upper = plain[1] if plain[1:] else 0
+        line = (
+            upper if _is_no_header(fitting[plain[0]], fitting.get(upper, []), shape) else plain[0]
+        )
+        return line, fitting.get(line, [])
+    # A line of prose has spaces too, but other separators just above the rows mean a header.
+    if broken is None and nearest in plain and separator != SPACES and _count(ways[nearest][0]) > 1:
+        broken = nearest
+    if broken is None or not wanted.names:
+        return nearest, [] if broken else fitting.get(nearest, [])
     raise DataError(
-        f"the header has {plural(_named(splits[broken or nearest][0]), 'name')} but the rows have "
+        f"the header has {plural(_count(ways[broken][0]), 'name')} but the rows have "
         f"{shape.width} fields, so the names cannot be trusted. Mend the header, or give --x "
         "and --y the numbers of their columns, from 1. If commas are also decimal marks, "
         "save the file with semicolons.",
-        f"{unit} {broken or nearest}",
+        f"{unit} {broken}",
     )
 
 
-def _upper_or_lower(upper: Record | None, lower: Record, shape: Shape) -> Record | None:
-    """Which of two lines holds the names. The lower may be units, or a row with no numbers."""
-    above, below = upper.cells if upper else [], lower.cells
-    if any(map(is_censored, below)):
-        return upper
-    if len(set(filter(None, above))) < shape.numbers or any(map(says_role, below)):
-        return lower
-    no_names = len(set(below)) < len(below) or any(name and is_missing(name) for name in below)
-    units = all(map(_UNIT.fullmatch, below))
-    return upper if no_names or units or any(map(says_role, above)) else lower
+def _is_no_header(cells: list[str], upper: list[str], shape: Shape) -> bool:
+    """Whether the line just above the numbers is units, or a row with no numbers."""
+    if any(map(is_censored, cells)):
+        return True
+    if len(set(filter(None, upper))) < shape.numbers or any(map(says_role, cells)):
+        return False
+    no_names = len(set(cells)) < len(cells) or any(name and is_missing(name) for name in cells)
+    return no_names or all(re.fullmatch(_UNIT, c) for c in cells) or any(map(says_role, upper))
 
 
 def _ways_to_split(record: Record, separator: str) -> list[list[str]]:
@@ -96,15 +99,9 @@ def _ways_to_split(record: Record, separator: str) -> list[list[str]]:
     return [[" ".join(cell.replace("\0", " ").split()) for cell in way] for way in ways]
 
 
-def _named(cells: list[str]) -> int:
+def _count(cells: list[str]) -> int:
     """The number of cells up to the last name."""
     return max((k for k, cell in enumerate(cells, 1) if cell), default=0)
-
-
-def _fits(cells: list[str], separator: str, shape: Shape) -> bool:
-    if separator == SPACES:
-        return len(cells) == shape.width
-    return shape.numbers <= _named(cells) <= shape.widest and len(cells) >= shape.filled
 
 
 def _is_broken_header(ways: list[list[str]], wanted: Wanted) -> bool:

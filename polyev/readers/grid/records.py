@@ -1,61 +1,62 @@
 """One row of a sheet, before anything is known about the table."""
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from functools import cached_property
 
 from polyev.base.errors import DataError
-from polyev.readers.cells import is_date, is_missing, is_number
+from polyev.readers.cells import is_clock, is_date, is_missing, is_number
 
 SPACES = " "
 COMMENT_MARKS = ("#", "%", "//", "!")
+_EMPTY_OR_RULE = r'[\s,;|"\x1a\0]*|[-\s,;|:+=_]*(===|---|___)[-\s,;|:+=_]*'
 
-_EMPTY_OR_RULE = re.compile(r'[\s,;|"\x1a\0]*|[-\s,;|:+=_]*(===|---|___)[-\s,;|:+=_]*')
 
+class Record:
+    """A row that is not blank. Its `last_line` is not its first if a cell holds a line break."""
 
-class Record(NamedTuple):
-    """A row that is not blank.
+    def __init__(self, line: int, text: str, cells: list[str], separator: str) -> None:
+        self.line = self.last_line = line
+        self.text, self.cells = text, cells
+        self.comment = not text[0].isalnum() and _is_comment(text, cells, separator)
 
-    Attributes
-    ----------
-    line, last_line
-        Where it starts and ends, from 1. They differ if a quoted cell holds a line break.
-    text
-        The row as it is written.
-    comment
-        Whether it is marked as a comment.
-    """
-
-    line: int
-    last_line: int
-    text: str
-    cells: list[str]
-    comment: bool
+    @cached_property
+    def values(self) -> frozenset[int]:
+        """The columns in which it has a number, a date or a time."""
+        return frozenset(k for k, cell in enumerate(self.cells) if is_value(cell))
 
     @property
-    def label(self) -> str:
-        """The first cell that is not empty."""
-        return next((cell for cell in self.cells if cell), "")
+    def dates(self) -> set[int]:
+        """Those of `values` that are no number."""
+        return {k for k in self.values if not is_number(self.cells[k])}
+
+    @property
+    def pattern(self) -> tuple[frozenset[int], int]:
+        return self.values, len(self.cells)
+
+    @property
+    def has_numbered_label(self) -> bool:
+        """Whether it starts with a label such as ``#4``, which only looks like a comment."""
+        return len(self.cells) > 1 and bool(re.fullmatch(r"#\d+", self.cells[0].strip()))
+
+
+def is_value(cell: str) -> bool:
+    """Whether a cell is a number, a date or a time."""
+    return is_number(cell) or is_date(cell) or is_clock(cell)
 
 
 def is_blank(text: str) -> bool:
     """Whether a line holds only spaces, bare separators or a ruled line."""
-    return bool(_EMPTY_OR_RULE.fullmatch(text[:1000])) and not any(map(str.isalnum, text[1000:]))
+    return not any(map(str.isalnum, text)) and bool(re.fullmatch(_EMPTY_OR_RULE, text[:1000]))
 
 
-def is_comment(text: str, cells: Sequence[str], separator: str) -> bool:
+def _is_comment(text: str, cells: list[str], separator: str) -> bool:
     """Whether a line is a comment, and not a row that starts with a spreadsheet error."""
     if not text.lstrip().startswith(COMMENT_MARKS):
         return False
     first, *rest = cells
     heading = separator == SPACES and not first.strip("#") and not all(map(is_number, rest))
-    valued = any(is_number(cell) or is_date(cell) or is_missing(cell) for cell in rest)
+    valued = any(is_value(cell) or is_missing(cell) for cell in rest)
     return heading or not (is_missing(first) and valued)
-
-
-def has_numbered_label(record: Record) -> bool:
-    """Whether a row starts with a label such as ``#4``, which only looks like a comment."""
-    return len(record.cells) > 1 and bool(re.fullmatch(r"#\d+", record.cells[0].strip()))
 
 
 def text_amid_numbers(place: str) -> DataError:

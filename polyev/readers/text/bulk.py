@@ -11,14 +11,15 @@ import pyarrow
 from numpy.typing import NDArray
 from pyarrow import csv
 
-from polyev.base.arrays import Flags, Floats, Integers
+from polyev.base.arrays import Floats
 from polyev.data.dates import EARLIEST
 from polyev.readers.grid.records import COMMENT_MARKS, SPACES, is_blank
 from polyev.readers.grid.rows import RowReader
 from polyev.readers.text.dialect import split
 
 NEWLINE = ord("\n")
-_COMMENT = re.compile(rf"(?m)^[ \t]*({'|'.join(COMMENT_MARKS)})")
+# While the decimal mark is unsettled, Arrow is given one that makes it fail on the other two.
+DECIMAL_MARKS = {True: ",", False: ".", None: "\x01"}
 
 
 def add_chunk(rows: RowReader, chunk: str, first_line: int) -> int:
@@ -26,56 +27,46 @@ def add_chunk(rows: RowReader, chunk: str, first_line: int) -> int:
     if not _suits_arrow(rows, chunk):
         return 0
     data = np.frombuffer(chunk.encode(errors="replace"), np.uint8)
-    if rows.separator == SPACES:
+    if rows.grid.separator == SPACES:
         data = _single_spaced(data)
-    n_lines = int(np.count_nonzero(data == NEWLINE))
-    if any(first_line <= line < first_line + n_lines for line in rows.request.exclude):
-        return 0
-    types = dict.fromkeys(rows.numbers, pyarrow.float64())
-    if rows.iso_dates is not None:
-        types[rows.iso_dates] = pyarrow.timestamp("us", "UTC" if rows.zoned else None)
+    types, x = dict.fromkeys(rows.numbers, pyarrow.float64()), rows.request.values[0]
+    if dated := rows.request.dates in ("ISO", "zoned ISO"):
+        types[x] = pyarrow.timestamp("us", None if rows.request.dates == "ISO" else "UTC")
     as_text, quoted = dict.fromkeys(rows.texts, pyarrow.binary()), '"' in chunk
-    table = text_table = _parse(rows, data, as_text | types, quoted)
-    if not as_text.keys().isdisjoint(types):
-        text_table = _parse(rows, data, as_text, quoted)
-    if table is None or text_table is None:
+    try:
+        table = _parse(rows, data, as_text | types, quoted)
+        text_table = _parse(rows, data, as_text, quoted) if as_text.keys() & types else table
+    except pyarrow.ArrowInvalid:
         return 0
-    numbers = {k: np.concatenate(list(map(_to_numpy, table[str(k)].chunks))) for k in rows.numbers}
-    if rows.iso_dates is not None and (numbers[rows.iso_dates] < EARLIEST).any():
-        return 0  # Arrow has a year 0, and Python has none
-    unfilled = np.logical_and.reduce([np.isnan(values) for values in numbers.values()])
+    numbers = {k: np.concatenate(list(map(_to_numpy, table[str(k)].chunks))) for k in types}
+    n_lines = len(table)
+    excluded = any(first_line <= line < first_line + n_lines for line in rows.request.exclude)
+    # A quoted cell may hold a line break, and Arrow has a year 0 where Python has none.
+    broken = quoted and n_lines != np.count_nonzero(data == NEWLINE)
+    if excluded or broken or (dated and (numbers[x] < EARLIEST).any()):
+        return 0
+    texts = {k: _to_texts(text_table[str(k)], repeats=k not in (x, *types)) for k in as_text}
 
-    lines: Integers | range = range(first_line, first_line + n_lines)
-    kept = None
-    if n_lines != table.num_rows or unfilled.any():
-        indices = np.flatnonzero(np.diff(np.flatnonzero(data == NEWLINE), prepend=-1) > 1)
-        if len(indices) != table.num_rows:  # a quoted cell holds a line break
-            return 0
-        kept = _not_blank(chunk, indices, unfilled)
-        lines = first_line + indices[kept]
-        if not len(lines):
-            return 0
-    for k, values in numbers.items():
-        rows.numbers[k].frombytes((values if kept is None else values[kept]).view(np.uint8).data)
-    for k, texts in rows.texts.items():
-        cells = [cell for part in text_table[str(k)].chunks for cell in _to_texts(part)]
-        cells = cells if kept is None else list(compress(cells, kept))
-        # Labels repeat, so each is kept once.
-        labels: dict[str, str] = {}
-        texts.extend(
-            cells if k in (rows.request.dates, *types) else map(labels.setdefault, cells, cells)
-        )
-    rows.count_rows(lines)
+    kept = ~np.logical_and.reduce([np.isnan(values) for values in numbers.values()])
+    if not kept.all():  # a row with no number may be blank
+        lines = chunk.split("\n")
+        kept[~kept] = [not is_blank(lines[k]) for k in np.flatnonzero(~kept).tolist()]
+        numbers = {k: values[kept] for k, values in numbers.items()}
+        texts = {k: list(compress(cells, kept)) for k, cells in texts.items()}
+    edges = first_line + np.flatnonzero(np.diff(kept, prepend=False, append=False))
+    for start, stop in edges.reshape(-1, 2).tolist():
+        rows.count_rows(start, stop - 1, stop - start)
+    rows.add_columns(numbers, texts)
     return n_lines
 
 
 def _suits_arrow(rows: RowReader, chunk: str) -> bool:
-    columns = [*rows.numbers, *rows.texts]
-    if rows.footer or not rows.numbers:
+    separator = rows.grid.separator
+    if rows.footer or not rows.numbers or max([*rows.numbers, *rows.texts]) >= rows.layout.width:
         return False
     # A comment could pass for a row if the first column is not read as numbers.
     marked = 0 not in rows.numbers and any(mark in chunk for mark in COMMENT_MARKS)
-    if max(columns) >= rows.layout.width or (marked and _COMMENT.search(chunk)):
+    if marked and re.search(rf"(?m)^[ \t]*({'|'.join(COMMENT_MARKS)})", chunk):
         return False
     if "#" in chunk and " #" in chunk:  # a comment may follow a number
         return False
@@ -83,47 +74,37 @@ def _suits_arrow(rows: RowReader, chunk: str) -> bool:
         return True
     # Arrow closes a quote at the end of its input, and sees none after a space.
     last_line = chunk.rstrip("\n").rpartition("\n")[2]
-    padded = rows.separator != SPACES and ' "' in chunk
-    padded = padded and bool(re.search(f'(?m)(^|[{rows.separator}]) +"', chunk))
-    return not padded and not "".join(split(last_line, rows.separator)).endswith("\n")
+    padded = separator != SPACES and ' "' in chunk and re.search(f'(?m)(^|[{separator}]) +"', chunk)
+    return not padded and not "".join(split(last_line, separator)).endswith("\n")
 
 
 def _parse(
     rows: RowReader, data: NDArray[np.uint8], types: dict[int, pyarrow.DataType], quoted: bool
-) -> pyarrow.Table | None:
-    names = [str(k) for k in range(rows.layout.width)]
-    try:
-        table = csv.read_csv(
-            pyarrow.BufferReader(pyarrow.py_buffer(data)),
-            csv.ReadOptions(column_names=names, block_size=2**18),
-            csv.ParseOptions(delimiter=rows.separator, newlines_in_values=quoted),
-            csv.ConvertOptions(
-                include_columns=list(map(str, types)),
-                column_types={str(k): kind for k, kind in types.items()},
-                null_values=list(rows.markers),
-                decimal_point="," if rows.decimal_comma else ".",
-            ),
-        )
-    except pyarrow.ArrowInvalid:
-        return None
-    return table if table.num_rows else None
+) -> pyarrow.Table:
+    return csv.read_csv(
+        pyarrow.BufferReader(pyarrow.py_buffer(data)),
+        csv.ReadOptions(column_names=list(map(str, range(rows.layout.width))), block_size=2**18),
+        csv.ParseOptions(
+            delimiter=rows.grid.separator, newlines_in_values=quoted, ignore_empty_lines=False
+        ),
+        csv.ConvertOptions(
+            include_columns=list(map(str, types)),
+            column_types={str(k): kind for k, kind in types.items()},
+            null_values=list(rows.markers),
+            decimal_point=DECIMAL_MARKS[rows.decimal_comma],
+        ),
+    )
 
 
-def _not_blank(chunk: str, indices: Integers, unfilled: Flags) -> Flags:
-    """Which rows are more than bare separators. Only those with no number need a look."""
-    kept = ~unfilled
-    if unfilled.any():
-        lines = chunk.split("\n")
-        kept[unfilled] = [not is_blank(lines[k]) for k in indices[unfilled].tolist()]
-    return kept
-
-
-def _to_texts(part: pyarrow.Array) -> list[str]:
-    """Straight from the buffers, which is several times quicker than Arrow's own conversion."""
-    _, offsets, data = part.buffers()
-    ends = np.frombuffer(offsets, np.int32, len(part) + 1)[1:]
-    joined = np.insert(np.frombuffer(data or b"", np.uint8), ends, NEWLINE)
-    return joined.tobytes().decode(errors="replace").split("\n")[: len(part)]
+def _to_texts(column: pyarrow.ChunkedArray, repeats: bool) -> list[str]:
+    """Straight from the buffers, which is quicker than Arrow. What `repeats` is kept just once."""
+    cells, distinct = [], dict[str, str]()
+    for part in column.chunks:
+        _, offsets, data = part.buffers()
+        ends = np.frombuffer(offsets, np.int32, len(part) + 1)[1:]
+        joined = np.insert(np.frombuffer(data or b"", np.uint8), ends, NEWLINE)
+        cells += joined.tobytes().decode(errors="replace").split("\n")[: len(part)]
+    return list(map(distinct.setdefault, cells, cells)) if repeats else cells
 
 
 def _to_numpy(part: pyarrow.Array) -> Floats:

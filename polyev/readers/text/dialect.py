@@ -4,8 +4,8 @@ import csv
 import re
 from collections.abc import Iterable, Sequence
 
-from polyev.readers.cells import is_clock, is_date, is_missing, is_number
-from polyev.readers.grid.records import SPACES
+from polyev.readers.cells import is_date, is_missing, is_number
+from polyev.readers.grid.records import SPACES, is_value
 
 # Where two separators explain the numbers equally well, the earlier one wins.
 SEPARATORS = ("\t", ";", ",", "|", SPACES)
@@ -77,7 +77,7 @@ def _has_comma_header(lines: Sequence[str], rows: Sequence[str]) -> bool:
 def _digits_explained(line: str, separator: str) -> int:
     """How many digits a separator leaves in numbers and dates. Tabs allow labels such as Std 1."""
     cells = split(line, separator)
-    values = [cell for cell in cells if is_number(cell) or is_date(cell) or is_clock(cell)]
+    values = list(filter(is_value, cells))
     if len(cells) == 1 or not values:
         return 0
     if separator in "\t;":

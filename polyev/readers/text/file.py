@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from typing import TextIO
 
 from polyev.base.errors import DataError
@@ -11,9 +11,8 @@ from polyev.base.progress import advance
 from polyev.data.dataset import check_row_count
 from polyev.readers.cells import is_number
 from polyev.readers.grid.layout import HEAD, MOST_COMMENTS
-from polyev.readers.grid.records import COMMENT_MARKS, Record, is_blank, is_comment
-from polyev.readers.grid.rows import RowReader
-from polyev.readers.grid.table import Grid
+from polyev.readers.grid.records import COMMENT_MARKS, Record, is_blank
+from polyev.readers.grid.rows import Grid, RowReader
 from polyev.readers.table import TAIL_ROWS
 from polyev.readers.text.dialect import (
     find_separator,
@@ -22,39 +21,28 @@ from polyev.readers.text.dialect import (
     without_trailing_comment,
 )
 
-FIRST_CHUNK, CHUNK = 2**16, 2**20
+FIRST_CHUNK, CHUNK = 2**14, 2**22
 LONGEST_LINE = 2**21
 # In a smaller file, importing Arrow would take longer than it saves.
 BULK_BYTES = 2**20
-# A file this small is split into records once, and not for each pass.
-KEPT_BYTES = 2**14
 FILLER = " \t\n,;"
 
 
 class TextGrid(Grid):
     """The records of a text file of `size` bytes."""
 
-    unit = "line"
+    format, unit = "text", "line"
 
     def __init__(self, text: TextIO, size: int) -> None:
         self._text, self._size = text, size
         self._n_lines = self._n_read = 0
-        self._records: list[Record] | None = None
         _check_is_text(text.read(4096))
         lines = (line for chunk in self._chunks() for line in filter(None, chunk.split("\n")))
-        plain = (
-            line
-            for line in islice(lines, MOST_COMMENTS)
-            if line[0].isalnum() or not _starts_as_comment(line)
-        )
+        plain = filterfalse(_starts_as_comment, islice(lines, MOST_COMMENTS))
         self.separator = find_separator(list(islice(plain, HEAD)))
-        if size <= KEPT_BYTES:
-            self._records = list(self.records())
 
     def records(self) -> Iterator[Record]:
         """Every record, from the top."""
-        if self._records is not None:
-            return iter(self._records)
         return chain.from_iterable(map(self._split, self._chunks()))
 
     def feed(self, rows: RowReader) -> None:
@@ -98,19 +86,14 @@ class TextGrid(Grid):
         separator, lines = self.separator, iter(chunk.split("\n")[:-1])
         for text in lines:
             self._n_lines += 1
-            first_line, plain = self._n_lines, text[:1].isalnum()
-            if not text or (not plain and is_blank(text)):
+            if not text[:1].isalnum() and is_blank(text):
                 continue
-            cells = split(text, separator)
-            if plain and '"' not in text and "#" not in text:
-                yield Record(first_line, first_line, text, cells, False)
-                continue
-            comment = not plain and is_comment(text, cells, separator)
-            if not comment and cells[-1].endswith("\n"):
-                cells = self._split_over_lines(text, lines)
-            if not comment and "#" in text:
-                cells = without_trailing_comment(cells, separator)
-            yield Record(first_line, self._n_lines, text, cells, comment)
+            record = Record(self._n_lines, text, split(text, separator), separator)
+            if '"' in text and not record.comment and record.cells[-1].endswith("\n"):
+                record.cells, record.last_line = self._split_over_lines(text, lines), self._n_lines
+            if "#" in text and not record.comment:
+                record.cells = without_trailing_comment(record.cells, separator)
+            yield record
 
     def _split_over_lines(self, first: str, lines: Iterator[str]) -> list[str]:
         """The cells of a record whose first line leaves a quote open."""

@@ -8,67 +8,44 @@ from typing import Any
 import numpy as np
 
 from polyev.base.errors import DataError
-from polyev.data.dates import DAY
 from polyev.data.lines import LineNumbers
-from polyev.data.names import words
 from polyev.readers.cells import is_date, is_number
 from polyev.readers.columns.roles import candidates
-from polyev.readers.table import Column
 from polyev.readers.variables.table import VariableTable, check_even
 from polyev.readers.variables.tree import Tree, by_field, check_depth, item_text
 
 # An index that starts below this may only number the rows. Years and timestamps are data.
 FIRST_YEAR = 1000
-# The last words of names such as time and created_at.
-TIME_NAMES = {"date", "datetime", "timestamp", "time", "index", "at", "ts", "when", "ds"}
 _GAP = re.compile(r"\s*+(?=\S)")
 
 
 def read_json(text: str, bare_name: str = "") -> VariableTable:
     """The variables of a document. One that is a bare list of numbers is called `bare_name`."""
-    table = _table(text, bare_name)
-    table.columns = [c._replace(milliseconds=_counts_milliseconds(c)) for c in table.columns]
-    return table
-
-
-def _counts_milliseconds(column: Column) -> bool:
-    """Whether numbers are dates as pandas writes them: large, and whole days or named as time."""
-    cells = [cell for cell in column.sample if cell]
-    if not column.has_rows or not all(re.fullmatch(r"-?\d{1,13}", cell) for cell in cells):
-        return False
-    counts = list(map(int, cells))
-    named = not TIME_NAMES.isdisjoint(words(column.name)[-1:])
-    whole_days = not any(count % (DAY // 1000) for count in counts)
-    return max(map(abs, counts), default=0) > 10**10 and (whole_days or named)
-
-
-def _table(text: str, bare_name: str) -> VariableTable:
-    documents, lines = _decode(text)
-    value = documents[0] if len(documents) == 1 else documents
-    if isinstance(value, dict):
-        return _pandas_table(value) or VariableTable(value)
-    of_records = value and isinstance(value[0], dict)
-    unit = "line" if len(documents) > 1 else "record" if of_records else "element"
-    places = LineNumbers.from_lines(np.array(lines)) if unit == "line" else LineNumbers()
-    for row, record in enumerate(value) if of_records else ():
+    documents = _decode(text)
+    values, places = list(documents.values()), LineNumbers()
+    if len(values) > 1:
+        unit, places = "line", LineNumbers.from_lines(np.array(list(documents)))
+    elif isinstance(values := values[0], dict):
+        return _pandas_table(values) or VariableTable(values)
+    else:
+        unit = "record" if values and isinstance(values[0], dict) else "element"
+    for row, record in enumerate(values) if values and isinstance(values[0], dict) else ():
         if not isinstance(record, dict):
             cause = "this should be an object like the first. Correct or remove it."
             raise DataError(cause, f"{unit} {places.at(row)}")
-    return VariableTable({bare_name: value}, unit, places)
+    return VariableTable({bare_name: values}, "JSON", unit, places)
 
 
-def _decode(text: str) -> tuple[list[Any], list[int]]:
-    """The documents, of which JSON Lines has many, and the line on which each starts."""
+def _decode(text: str) -> dict[int, Any]:
+    """The documents, of which JSON Lines has many, by the line on which each starts."""
     decoder = json.JSONDecoder(object_pairs_hook=_unique)
-    documents, lines, line, start, end = [], [], 1, 0, 0
+    documents, line, start, end = {}, 1, 0, 0
     try:
         while gap := _GAP.match(text, end):
             if end and "\n" not in gap[0]:
                 raise json.JSONDecodeError("More follows the document", text, end)
             line, start = line + text.count("\n", start, gap.end()), gap.end()
-            document, end = decoder.raw_decode(text, start)
-            documents.append(document)
-            lines.append(line)
+            documents[line], end = decoder.raw_decode(text, start)
     except json.JSONDecodeError as error:
         raise DataError(
             f"this is not valid JSON: {error.msg[0].lower()}{error.msg[1:]}. Correct it; JSON "
@@ -81,7 +58,7 @@ def _decode(text: str) -> tuple[list[Any], list[int]]:
         raise
     except ValueError:
         raise DataError("a number has thousands of digits. Correct it.") from None
-    return documents, lines
+    return documents
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> Tree:
@@ -104,7 +81,7 @@ def _pandas_table(document: Tree) -> VariableTable | None:
     # The other layouts have a key for each row, at the top or inside each column.
     parts = list(document.values())
     if len(parts) > 2 and _are_row_keys(document) and _are_single(parts):
-        return VariableTable({"index": list(document), "value": parts}, ordered=True)
+        return _indexed(list(document), {"value": parts}, "element")
     if not parts or not all(isinstance(part, dict) and part for part in parts):
         return None
     keys, alike = list(parts[0]), all(part.keys() == parts[0].keys() for part in parts)
@@ -128,13 +105,14 @@ def _are_single(values: Iterable[Any]) -> bool:
 
 def _indexed(keys: list[str], columns: Tree, unit: str, ordered: bool = False) -> VariableTable:
     """Columns with their index, unless that only numbers the rows of several from 0."""
-    table = VariableTable(columns, unit, ordered=ordered)
+    table = VariableTable(columns, unit=unit)
+    table.ordered |= ordered
     if not keys or (len(columns) > 1 and set(keys) == set(map(str, range(len(keys))))):
         return table
     # One that may only number the rows goes last, so that the columns keep their own numbers.
     several = len(candidates(table.columns)) > 1
     last = several and any(len(k) < 10 and k.isdecimal() and int(k) < FIRST_YEAR for k in keys)
     index = {"index" if "index" not in columns else "index (2)": keys}
-    indexed = VariableTable(columns | index if last else index | columns, unit)
+    indexed = VariableTable(columns | index if last else index | columns, unit=unit)
     indexed.ordered = table.ordered or not several
     return indexed

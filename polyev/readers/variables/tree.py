@@ -1,24 +1,25 @@
 """A tree of named variables, as MAT and JSON files hold them, and its values as vectors."""
 
-from dataclasses import dataclass
-from typing import Any
+import re
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from polyev.base.arrays import Floats
 from polyev.base.errors import DataError
 from polyev.data.dataset import as_vector, check_row_count
-from polyev.readers.cells import cell_text, is_date, is_number, parse_cell
+from polyev.readers.cells import cell_text, is_date, is_number
+from polyev.readers.marks import parse_cells, with_faults
 from polyev.readers.table import SAMPLE_ROWS, Column, Kind, kind_of
 
 # A tree is a dict of arrays, lists, text, numbers, `Unreadable`s and further trees.
 Tree = dict[str, Any]
 
 MAX_DEPTH = 32
+COEFFICIENT_NAMES = ("b", "coefficients")
 
 
-@dataclass(frozen=True)
-class Unreadable:
+class Unreadable(NamedTuple):
     """A variable that polyev cannot use. It matters only if it is needed."""
 
     what: str
@@ -31,16 +32,21 @@ def check_depth(depth: float) -> None:
         raise DataError(f"the data are nested over {MAX_DEPTH} deep. Save x and y at the top.")
 
 
-def variables(tree: Tree, whole: tuple[str, ...], scope: str = "", depth: int = 0) -> list[Column]:
-    """Every variable, inside structs and records too, unless these have a name in `whole`."""
+def names_coefficients(name: str) -> bool:
+    """Whether a variable is called as coefficients are."""
+    return name.casefold() in COEFFICIENT_NAMES or bool(re.fullmatch(r"[bB]_?\d+", name))
+
+
+def variables(tree: Tree, scope: str = "", depth: int = 0) -> list[Column]:
+    """Every variable, inside structs and records too, unless these are coefficients."""
     check_depth(depth)
     columns = []
     for name, value in tree.items():
-        branch = name.casefold() not in whole
+        branch = name.casefold() not in COEFFICIENT_NAMES
         if branch and isinstance(value, list) and set(map(type, value)) == {dict}:
             value = by_field(value)
         if branch and isinstance(value, dict):
-            columns += variables(value, whole, f"{scope}{name}." if name else scope, depth + 1)
+            columns += variables(value, f"{scope}{name}." if name else scope, depth + 1)
         else:
             columns.append(as_column(name, value, scope))
     return columns
@@ -48,7 +54,7 @@ def variables(tree: Tree, whole: tuple[str, ...], scope: str = "", depth: int = 
 
 def as_column(name: str, value: Any, scope: str = "") -> Column:
     """A variable, with the kind of its values."""
-    other = Column(name, Kind.OTHER, (), scope, has_rows=False, value=value)
+    other = Column(name, Kind.OTHER, value=value, scope=scope, n_rows=0)
     if isinstance(value, Unreadable):
         return other._replace(remark=f"{value.what}: {value.remedy}")
     if not length(value):
@@ -61,7 +67,7 @@ def as_column(name: str, value: Any, scope: str = "") -> Column:
         return other._replace(sample=[item_text(value)])
     sample = some_texts(value, slice(SAMPLE_ROWS))
     kind = Kind.NUMBER if isinstance(value, np.ndarray) else kind_of(sample)
-    return other._replace(kind=kind, sample=sample, has_rows=True, n_items=length(value))
+    return other._replace(kind=kind, sample=sample, n_rows=length(value))
 
 
 def some_texts(value: Any, rows: slice) -> list[str]:
@@ -74,12 +80,11 @@ def to_numbers(value: Any, name: str) -> tuple[Floats, dict[int, str]]:
     """The numbers in a value, with NaN for missing ones, and the text that is neither, by row."""
     if isinstance(value, np.ndarray):
         return as_vector(value, name), {}
-    items, faults = _items(value, name), {}
-    if not set(map(type, items)) <= {float, int, type(None)}:
-        texts = to_texts(items, name)
-        items = list(map(parse_cell, texts))
-        faults = {row: texts[row] for row, number in enumerate(items) if number is None}
-    return as_vector(np.array(items, object), name), faults
+    items = _items(value, name)
+    if set(map(type, items)) <= {float, int, type(None)}:
+        return as_vector(np.array(items, object), name), {}
+    texts = to_texts(items, name)
+    return with_faults(parse_cells(texts), texts)
 
 
 def to_texts(value: Any, name: str) -> list[str]:

@@ -3,18 +3,16 @@
 import io
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import product
 from typing import Any, BinaryIO
 
 import python_calamine as calamine
 
 from polyev.base.errors import DataError, listing
-from polyev.readers.cells import UNCALCULATED, cell_text, is_number
+from polyev.readers.cells import UNCALCULATED, Stored, is_number
 from polyev.readers.columns.names import find_option
-from polyev.readers.grid.layout import NoTableError, find_layout
-from polyev.readers.grid.records import Record, is_blank, is_comment
-from polyev.readers.grid.rows import RowReader
-from polyev.readers.grid.table import Grid
+from polyev.readers.grid.layout import Layout, NoTableError
+from polyev.readers.grid.records import Record, is_blank
+from polyev.readers.grid.rows import Grid, RowReader
 from polyev.readers.table import Column, Kind, Wanted
 from polyev.readers.workbook.inspector import SheetInspector, Span, check_cell_count
 
@@ -22,48 +20,34 @@ from polyev.readers.workbook.inspector import SheetInspector, Span, check_cell_c
 class SheetGrid(Grid):
     """The records of one sheet, each under the sheet's own row number."""
 
-    separator = ","
-    unit = "row"
+    format, unit, separator = "workbook", "row", ","
 
     def __init__(self, name: str, rows: list[list[Any]], merged: Iterable[Span]) -> None:
         """`rows` start at A1. A merged cell fills those of its rows that are not blank."""
         self.sheet, self._rows = name, rows
-        self._repeats: list[tuple[int, int]] = []
-        for (top, column), (bottom, _) in merged:
-            span = rows[top : bottom + 1]
-            if not any(is_number(_text(cell)) for row in span for cell in row):  # a heading
-                continue
-            for index, row in enumerate(span[1:], top + 1):
-                if column < len(row) and any(map(_text, row)):
-                    row[column] = span[0][column]
-                    self._repeats.append((index, column))
         width = len(rows[0]) if rows else 0
         self._left = next((k for k in range(width) if any(row[k] != "" for row in rows)), 0)
+        self._repeats: list[tuple[list[Any], int]] = []
+        for (top, column), (bottom, _) in merged:
+            span = rows[top : bottom + 1]
+            if column < width and any(is_number(_text(cell)) for row in span for cell in row):
+                for row in (row for row in span[1:] if any(map(_text, row))):
+                    row[column] = span[0][column]
+                    self._repeats.append((row, column))
 
     def records(self) -> Iterator[Record]:
         """Every record, from the top."""
-        return self._records(self._rows)
+        for number, row in enumerate(self._rows, 1):
+            cells = list(map(_text, row[self._left :]))
+            if (text := ",".join(cells))[:1].isalnum() or not is_blank(text):
+                yield Record(number, text, cells, self.separator)
 
     def feed(self, rows: RowReader) -> None:
-        """Give `rows` every record, with a merged y just once, and numbers in the text's marks."""
-        comma, request = rows.decimal_comma, rows.request
-        values = list(map(list, self._rows)) if self._repeats or comma else self._rows
-        for index, column in self._repeats:
-            if column - self._left in request.measured:
-                values[index][column] = ""
-        for row, column in product(values, request.numbers) if comma else ():
-            if isinstance(number := row[self._left + column], float):
-                row[self._left + column] = cell_text(number).replace(".", ",")
-        rows.add_records(self._records(values))
-
-    def _records(self, rows: list[list[Any]]) -> Iterator[Record]:
-        for number, row in enumerate(rows, 1):
-            cells = list(map(_text, row[self._left :]))
-            text = ",".join(cells)
-            if text[:1].isalnum():
-                yield Record(number, number, text, cells, False)
-            elif not is_blank(text):
-                yield Record(number, number, text, cells, is_comment(text, cells, ","))
+        """Give `rows` every record. A merged y is one measurement, so only its first row has it."""
+        for row, column in self._repeats:
+            if column - self._left in rows.request.ys:
+                row[column] = ""
+        rows.add_records(self.records())
 
 
 def open_sheet(stream: BinaryIO, sheet: str | None) -> SheetGrid:
@@ -130,13 +114,15 @@ def _read_sheet(workbook: Any, name: str, inspector: SheetInspector) -> SheetGri
 
 
 def _text(value: object) -> str:
-    return value.value if isinstance(value, calamine.CellError) else cell_text(value)
+    if isinstance(value, float):
+        return Stored(str(value).removesuffix(".0"))
+    return value.value if isinstance(value, calamine.CellError) else str(value)
 
 
 def _table_width(grid: SheetGrid) -> int:
     """How many columns of numbers or dates a sheet's table has, or 0 if it has no table."""
     try:
-        layout = find_layout(grid.records(), grid.separator, grid.unit, Wanted("1", ("2",)))
+        layout = Layout(grid.records(), grid.separator, grid.unit, Wanted("1", ("2",)))
     except NoTableError:
         return 0
     except DataError:  # a faulty table must not be passed over for another sheet
