@@ -265,11 +265,10 @@ def report(
     2
     """
     with fitting(data, model, n_draws=n_draws) as whole:
-        fitted = whole.reaching(degree)
-        weighed = evidence(fitted, degree=degree)
-        parts = loglik(fitted), weighed, predictive(weighed.shown)
-        others = tuple(alternatives(fitted))
-        return Report(fitted, weighed.warnings, *parts, others, asked=weighed.shown)
+        weighed = evidence(whole, degree=degree)
+        fitted, shown = weighed.fitted, weighed.shown
+        parts = loglik(fitted), weighed, predictive(shown), tuple(alternatives(fitted))
+        return Report(fitted, weighed.warnings, *parts, asked=shown)
 
 
 def _worded(result: R) -> R:

@@ -65,7 +65,7 @@ class Notice:
     facts
         The numbers behind it, by name.
     message
-        The sentence for people, which `polyev.views.warnings` writes from the facts.
+        The sentence for people. If it is empty, `polyev.views.inputs` writes it from the facts.
     """
 
     code: str

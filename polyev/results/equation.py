@@ -8,9 +8,10 @@ import numpy as np
 
 from polyev.base.arrays import Floats
 from polyev.fitted import Fit
-from polyev.inference.candidates import Candidate, Regression
+from polyev.inference.candidates import Regression
 from polyev.numerics import exact
 from polyev.numerics.basis import Basis
+from polyev.priors.posterior import Posterior
 from polyev.shapes.log_x import LogAxis
 
 
@@ -66,11 +67,6 @@ class Equation:
         return None if self.centred is None else np.array(self.centred.coefficients, np.float64)
 
 
-def curve_slack(error: float, size: float) -> float:
-    """How far rounding may move a curve: 1% of its standard error, or 13 digits if it is exact."""
-    return max(0.01 * error, 1e-13 * size) or 1.0
-
-
 def round_centre(basis: Basis) -> Decimal | None:
     """A round number near the middle of the data, if the data are far from zero."""
     span = basis.high - basis.low
@@ -83,7 +79,7 @@ def round_centre(basis: Basis) -> Decimal | None:
 
 def equation_of(fit: Fit) -> Equation:
     """The posterior mean of the best degree, under its most probable setting."""
-    return _equation(fit.best)
+    return in_powers(fit.best.posterior, fit.best.regression.factorisation.x)
 
 
 def formula_equation(fit: Fit) -> Equation:
@@ -96,18 +92,21 @@ def formula_equation(fit: Fit) -> Equation:
     (solved,) = scorer.solve([setting])
     regression = Regression(scorer.sample, fit.model, setting, degree, (solved, degree))
     shift = fit.formula.axis.shift if isinstance(fit.formula.axis, LogAxis) else None
-    return replace(_equation(Candidate(regression, degree)), shift=shift)
+    return replace(
+        in_powers(regression.prior.posterior(degree), regression.factorisation.x), shift=shift
+    )
 
 
-def _equation(candidate: Candidate) -> Equation:
-    posterior, x = candidate.posterior, candidate.regression.factorisation.x
+def in_powers(posterior: Posterior, x: Floats) -> Equation:
+    """The centre of a posterior, to the digits that it needs at the x of the data."""
     basis, degree, x = posterior.basis, posterior.degree, x[:: 1 + len(x) // 1000]
     values = basis.values(x, degree)
     centre, spread = posterior.rounded
     errors = np.linalg.norm(spread.T @ values, axis=0)
     error = float(errors[errors > 0].min()) if errors.any() else posterior.sigma
     size = float(np.abs(centre @ values).max())
-    tolerance = curve_slack(error, size) / (degree + 1)
+    # Rounding may move a curve by 1% of its standard error, or in its 13th digit if it is exact.
+    tolerance = (max(0.01 * error, 1e-13 * size) or 1.0) / (degree + 1)
 
     def expand(origin: Decimal) -> Expansion:
         reach = max(abs(basis.low - float(origin)), abs(basis.high - float(origin))) or 1.0

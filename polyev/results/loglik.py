@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from functools import cached_property
 
 import numpy as np
 
@@ -13,14 +12,11 @@ from polyev.base.blocks import map_blocks
 from polyev.base.errors import DataError
 from polyev.fitted import Fit
 from polyev.numerics import exact
-from polyev.numerics.basis import Basis
 from polyev.numerics.factorisation import Factorisation
 from polyev.numerics.leave_one_out import leave_one_out
+from polyev.priors.posterior import flat_posterior
 from polyev.results.base import Result
-from polyev.results.equation import curve_slack, round_centre
-
-# Coefficients in a basis.
-Curve = tuple[Basis, Floats]
+from polyev.results.equation import Equation, in_powers, round_centre
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +74,7 @@ class Loglik(Result):
 
     degrees: tuple[DegreeFit, ...]
     centre: float | None
-    curves: Mapping[int, Curve] = field(repr=False)
+    curves: Mapping[int, tuple[Factorisation, Floats]] = field(repr=False)
 
     @property
     def supplied(self) -> bool:
@@ -96,20 +92,15 @@ class Loglik(Result):
 
     def curve(self, degree: int, x: Floats) -> Floats:
         """One degree's curve at some x, in the original units."""
-        basis, coefficients = self.curves[degree]
+        fit, coefficients = self.curves[degree]
         fitted_x = self.fitted.x_scale.forward(x, "x")
-        return self.fitted.y_scale.back(basis.evaluate(coefficients, fitted_x))
+        return self.fitted.y_scale.back(fit.basis.evaluate(coefficients, fitted_x))
 
-    @cached_property
-    def _size(self) -> float:
-        return float(np.abs(self.fitted.points.y).max())
-
-    def slack(self, row: DegreeFit) -> float:
-        """How far rounding a row's coefficients may move its curve."""
-        fit = self.fitted.weights.leading.factorisation
-        error = fit.sigma or self.model.noise.unit * math.sqrt(row.rss / fit.n_points)
-        error /= math.sqrt(fit.n_points) * np.max(fit.whitening.weights_of(slice(None)))
-        return curve_slack(error, self._size)
+    def equation(self, degree: int) -> Equation:
+        """One degree's least-squares fit, with the digits that it needs."""
+        fit = self.curves[degree][0]
+        sigma = fit.sigma or math.sqrt(fit.rss[degree] / max(fit.dof(degree), 1))
+        return in_powers(flat_posterior(replace(fit, sigma=sigma), degree), fit.x)
 
 
 def score_degrees(fit: Fit, wanted: Sequence[int], supplied: Mapping[int, Floats]) -> Loglik:
@@ -117,13 +108,13 @@ def score_degrees(fit: Fit, wanted: Sequence[int], supplied: Mapping[int, Floats
     groups = fit.weights.least_squares(wanted)
     centre = None if supplied else round_centre(groups[0][0].basis)
     rows: list[DegreeFit] = []
-    curves: dict[int, Curve] = {}
+    curves: dict[int, tuple[Factorisation, Floats]] = {}
     for refined, degrees in groups:
         given = {d: refined.basis.from_coefficients(supplied[d]) for d in degrees if supplied}
         matrix = np.zeros((len(degrees), degrees[-1] + 1))
         for row, degree in zip(matrix, degrees, strict=True):
             row[: degree + 1] = exact.floats(given[degree]) if given else refined.curve(degree)
-            curves[degree] = refined.basis, row[: degree + 1]
+            curves[degree] = refined, row[: degree + 1]
         largest = dict(zip(degrees, _largest_residuals(fit, refined, matrix), strict=True))
         if given:
             rows += [_supplied(fit, refined, curve, largest[d]) for d, curve in given.items()]

@@ -7,6 +7,7 @@ import numpy as np
 
 from polyev.base.arrays import Floats
 from polyev.base.blocks import map_blocks
+from polyev.checks.variance_ratio import f_tail
 from polyev.fitted import Fit
 
 # With more points than this, lack of fit is not tested, and a curve with no cycle is interpolated.
@@ -120,11 +121,9 @@ def _lack_of_fit(fit: Fit, residuals: Floats, weights: Floats) -> LackOfFit | No
     y = fit.data.y[used]
     if between < 1 or (y == y[first][level]).all():
         return None
-    from scipy.special import fdtrc
-
     means = (np.bincount(level, weights * residuals) / np.bincount(level, weights))[level]
     pure_error = float(weights @ (residuals - means) ** 2) / within
     if not pure_error:
         return None
     f = float(weights @ means**2) / between / pure_error
-    return LackOfFit(f, (between, within), float(fdtrc(between, within, f)))
+    return LackOfFit(f, (between, within), f_tail(f, between, within))

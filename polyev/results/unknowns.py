@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyev.base.arrays import Flags, Floats, Integers
+from polyev.checks.variance_ratio import f_tail
 from polyev.data.readings import Readings
 from polyev.data.transform import LN10
 from polyev.fitted import Fit
@@ -139,15 +140,20 @@ def _inconsistent(fit: Fit, x: Floats, counts: Integers, spread: Floats) -> Flag
     tested = (spread > 0) & np.isfinite(fit.x_scale.back(x))
     if not tested.any():
         return tested
-    from scipy.special import fdtri
-
     # Past the standards the noise may go on growing, which a prediction there allows for.
     new = fit.predict(fit.x_scale.back(x[tested]))
     predicted = np.sqrt(np.maximum(new.sd**2 - new.curve_sd**2, 0))
     predicted /= LN10 * new.mean if fit.y_scale.log else 1
     sd = np.maximum(noise_sd_at(fit, new.x), predicted)
-    ratio = fdtri(counts[tested] - 1, _noise_dof(fit), 1 - UNUSUAL)
-    tested[tested] = spread[tested] ** 2 > ratio * sd**2
+    dof, pairs = (
+        _noise_dof(fit),
+        zip(
+            (spread[tested] / np.maximum(sd, 1e-100 * spread[tested])) ** 2,
+            counts[tested],
+            strict=True,
+        ),
+    )
+    tested[tested] = [f > 1 and f_tail(float(f), int(n) - 1, dof) < UNUSUAL for f, n in pairs]
     return tested
 
 
@@ -155,7 +161,7 @@ def _noise_dof(fit: Fit) -> float:
     """The degrees of freedom of the noise's estimated variance. Its growth costs one."""
     kinds = fit.noise.kinds
     if fit.model.noise.sigma is not None and not {"scatter", "growing"} & set(kinds):
-        return 1e9
+        return 1e4  # as good as known
     sound = np.delete(fit.data.x, fit.stray_rows)
     independent = len(np.unique(sound) if "replicates" in kinds else sound)
     return max(independent - fit.n_coefficients - ("growing" in kinds), 1)

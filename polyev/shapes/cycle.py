@@ -149,7 +149,7 @@ class Cycle(Shape):
         length = self.period * MICROSECONDS[dates.unit] / DAY if dates else 0.0
         if name := {1.0: "daily", 7.0: "weekly", 365.25: "yearly"}.get(round(length, 6)):
             return f"a {name} cycle of ±{amplitude}"
-        return f"a cycle of ±{amplitude} with a period of {rounded(self.period, 4)} {unit}"
+        return f"a cycle of ±{amplitude} (period {rounded(self.period, 4)} {unit})"
 
     def code(self, coefficients: Floats, axis: Axis) -> list[tuple[float, str]]:
         way = f"clip((x - {axis.low}) / {axis.high - axis.low} - 0.5, -1, 1)"

@@ -99,7 +99,7 @@ class Steps(Shape):
         return listing(
             [
                 f"a step of {'+' * (step.size > 0)}{part.amount(step.size)} "
-                f"({part.amount(step.lower)} to {part.amount(step.upper)}) "
+                f"(95% interval {part.amount(step.lower)} to {part.amount(step.upper)}) "
                 f"at {part.place(jump.after, 6)}"
                 for jump, step in zip(self.jumps, self.measure(part), strict=True)
             ]

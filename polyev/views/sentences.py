@@ -58,6 +58,8 @@ def _stated_noise(model: Model, data: Dataset) -> str:
 def noise_line(result: Result) -> str:
     """The noise that was found. It is empty where a stated level was simply taken."""
     model, description = result.model, result.noise.description
+    if any(notice.code == "degree_rejected" for notice in result.warnings):
+        description += " That includes the misfit of the curve."
     if model.kinds and not model.assumed & set(model.kinds):
         return description
     if model.noise.sigma is not None and not model.kinds and result.data.x_sigma is None:

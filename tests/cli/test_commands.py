@@ -90,6 +90,16 @@ def test_printed_equations_reproduce_the_curve(spacing, noise):
         assert (np.abs(values - points.mean) <= 0.011 * points.curve_sd).all()
 
 
+@pytest.mark.parametrize("spacing", ["unit", "years"])
+def test_the_table_of_coefficients_reproduces_least_squares(run, spacing):
+    x, y = SPACINGS[spacing], curved(SPACINGS[spacing])
+    save("d.csv", x, y, "x,y")
+    text = run("loglik", "d.csv", "--max-degree", 3, "--noise", "plain", "--no-plot").stdout
+    printed = re.findall(r"^ +\d?  (?:1|x\S*) +(\S+)", text, re.M)[6:10]
+    found = np.polyval(np.array(printed[::-1], float), x)
+    np.testing.assert_allclose(found, np.polynomial.Polynomial.fit(x, y, 3)(x), atol=1e-3)
+
+
 def test_several_inputs_survive_a_bad_one(run, folder):
     (folder / "bad.csv").write_text("x,y\n1,oops\n2,3\n3,4\n")
     inputs = [MAT, "bad.csv", "absent.csv", DATA / "calibration.csv"]

@@ -159,7 +159,12 @@ def test_results_do_not_depend_on_the_number_of_cores(run_json, monkeypatch):
     ("args", "absent"),
     [
         (["--help"], ["numpy", "rich"]),
-        (["evidence", DATA / "calibration.csv", "--json"], ["rich", "pyarrow"]),
+        (["evidence", DATA / "calibration.csv", "--json"], ["rich", "pyarrow", "scipy"]),
+        (
+            ["calibrate", DATA / "standards.csv", DATA / "run.csv", "--sample", "sample", "--json"],
+            ["scipy"],
+        ),
+        (["predictive", DATA / "sales.csv", "--json"], ["rich", "matplotlib", "scipy"]),
         (["evidence", DATA / "sensor.csv", "--json"], ["scipy"]),
         (["evidence", MAT, "-N", 500, "--json"], ["scipy.stats", "scipy.optimize", "matplotlib"]),
     ],

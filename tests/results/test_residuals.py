@@ -6,6 +6,7 @@ from conftest import DATA
 from scipy import stats
 
 import polyev
+from polyev.checks.variance_ratio import f_tail
 
 X = np.repeat([1.0, 2, 4, 7, 10, 14], 3)
 Y = 1 + 2 * X + 0.03 * X**2 + np.random.default_rng(0).normal(0, 0.2, 18)
@@ -71,3 +72,11 @@ def test_lack_of_fit_is_said_plainly(run, command, degree, words):
     assert (
         words in run(command, "d.csv", "--degree", degree, "--noise", "plain", "--no-plot").stdout
     )
+
+
+@pytest.mark.parametrize("between", [1, 2, 7, 300, 60_000])
+@pytest.mark.parametrize("within", [1, 2.5, 18, 10_000, 70_000])
+def test_the_f_tail_is_scipys(between, within):
+    for f in [0, 1e-9, 0.3, 0.99, 1, 1.01, 1.2, 3, 12, 1e3, 1e200, np.inf]:
+        expected = stats.f.sf(f, between, within)
+        assert f_tail(f, between, within) == pytest.approx(expected, rel=1e-8, abs=1e-250)

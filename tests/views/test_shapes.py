@@ -26,8 +26,8 @@ def panel(drawn, title):
 def test_a_series_gets_one_sentence_with_its_rate_its_cycle_and_its_step(run, command):
     sentence = (
         rf"The trend in sales is {NUMBER} per year \(95% interval {NUMBER} to {NUMBER}\), with a "
-        rf"yearly cycle of ±{NUMBER} and a step of {NUMBER} \({NUMBER} to {NUMBER}\) "
-        r"at 2021-09-01\."
+        rf"yearly cycle of ±{NUMBER} and a step of {NUMBER} "
+        rf"\(95% interval {NUMBER} to {NUMBER}\) at 2021-09-01\."
     )
     found = map(float, re.search(sentence, words(run(command, SALES))).groups())
     rate, slowest, fastest, amplitude, step, least, most = found
@@ -86,8 +86,14 @@ def test_a_given_degree_that_misfits_is_said_to(run):
     assert "The curve of degree 1, as asked, although the data reject it" in done.stdout
     assert "reject degree 1, and prefer a smooth curve" in done.stderr
     assert "Drop --degree" in done.stderr
+    assert "That includes the misfit of the curve." in words(done)
     assert "drift" not in done.stdout
     assert codes(polyev.calibrate(polyev.load(ASSAY), degree=1)) == {"degree_rejected"}
+
+
+def test_a_report_says_as_asked_only_of_a_degree_that_was(run):
+    assert "as asked" not in run("report", DATA / "calibration.csv").stdout
+    assert "degree 1, as asked" in run("report", DATA / "calibration.csv", "--degree", 1).stdout
 
 
 def test_the_figure_shows_the_trend_the_cycle_and_the_steps_apart():
@@ -110,6 +116,11 @@ def test_a_short_forecast_gets_a_close_up_with_its_band():
     assert np.ptp(axes.get_xlim()) < 3
     assert band.contains_points(np.column_stack([points.x, points.upper - 1])).all()
     assert not band.contains_points(np.column_stack([points.x, points.upper + 1])).any()
+
+
+def test_only_a_series_gets_a_close_up():
+    result = polyev.predictive(polyev.load(DATA / "standards.csv"), at=[101, 102])
+    assert len(polyev.figure(result).axes) == 1
 
 
 def test_a_cycle_too_fast_to_draw_widens_the_band_and_is_folded():

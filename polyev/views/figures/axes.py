@@ -84,7 +84,7 @@ def in_logs(axis: Axis, ends: ArrayLike, linear_width: float = 0.0) -> None:
     else:
         set_scale("log")
         if (ratio := np.max(ends) / np.min(ends)) < 200:
-            few = ticker.AutoLocator() if ratio < 10 else ticker.LogLocator(subs=(1, 2, 5))
+            few = ticker.AutoLocator() if ratio < 10 else ticker.LogLocator(subs=(1, 3))
             axis.set_major_locator(few)
     axis.set_minor_locator(ticker.NullLocator())
     axis.set_major_formatter(lambda value, _: f"{value:g}".replace("-", "−"))

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from polyev.base.arrays import Floats
 from polyev.base.errors import plural
+from polyev.data.ahead import is_time
 from polyev.results.predictive import Predictive
 from polyev.views.figures import curve
 from polyev.views.figures.axes import Y_REACH, clipped, near, span, x_axis
@@ -33,7 +34,7 @@ def predictive_figure(result: Predictive) -> Figure:
 
 
 def _forecast(result: Predictive, x: Floats, y: Floats) -> Figure:
-    """The data and the band, and below them a close-up of a forecast that is too short to see."""
+    """The data and the band, and below them a close-up of a series' forecast too short to see."""
     fit, at, level, (low, high) = (
         result.fitted,
         result.query.at,
@@ -41,14 +42,15 @@ def _forecast(result: Predictive, x: Floats, y: Floats) -> Figure:
         result.fitted.x_range,
     )
     ahead, strays = at.max(initial=high) - high, curve.stray_rows(result)
-    is_short = len(at) > 1 and at.min() > high and ahead < SHORT * (high - low)
+    is_series = is_time(fit.data) or fit.shape.cycles
+    is_short = is_series and len(at) > 1 and at.min() > high and ahead < SHORT * (high - low)
     (column,) = columns([ALONE], 7.5 if is_short else 5.0)
     for is_close, axes in enumerate(rows(column, 5, *[4] * bool(is_short))):
         x_axis(axes, fit, x, [high - 3 * ahead, high] if is_close else None)
         curve.frame(axes, fit, band := curve.band_over(axes, fit, level), strays, y)
         axes.set_title("Close-up" if is_close else curve.curve_title(fit, "Prediction"))
         if is_close:
-            span(axes.yaxis, [band.lower, band.upper], 0.1)
+            span(axes.yaxis, clipped(axes, [band.lower, band.upper]), 0.1)
         curve.draw_band(axes, fit, band, strays, level)
         if not result.shape.cycles and "serial" not in result.noise.kinds:
             lower, upper = clipped(axes, [band.curve_lower, band.curve_upper])

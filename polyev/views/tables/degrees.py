@@ -1,13 +1,11 @@
 """Tables with a row for each degree or each term."""
 
-import math
-
 import numpy as np
 
 from polyev.fitted import Fit
-from polyev.results.equation import Equation
+from polyev.results.equation import Equation, Expansion
 from polyev.results.evidence import DegreeEvidence, Evidence
-from polyev.results.loglik import DegreeFit, Loglik
+from polyev.results.loglik import Loglik
 from polyev.results.parts import trend_probabilities
 from polyev.results.report import Report
 from polyev.views.equations import power, symbols
@@ -53,20 +51,15 @@ def loglik_table(result: Loglik) -> Table:
 
 def coefficient_table(result: Loglik) -> Table:
     """The least-squares coefficients of every degree, with the digits that keep its curve."""
-    x = symbols(result.fitted)[0]
-    reach = (
-        float(np.abs(result.fitted.points.x).max()) or 1.0,
-        float(np.ptp(result.fitted.points.x)),
-    )
-    rows = [
-        [
-            "" if k else str(row.degree),
-            {0: "1", 1: x}.get(k, f"{x}^{k}"),
-            *_term(result, row, k, reach),
-        ]
-        for row in result.degrees
-        for k in range(row.degree + 1)
-    ]
+    x, rows = symbols(result.fitted)[0], []
+    for row in result.degrees:
+        equation = result.equation(row.degree)
+        plain, centred = equation.plain, equation.centred
+        for k in range(row.degree + 1):
+            error = None if row.standard_errors is None else row.standard_errors[k]
+            cells = ["" if k else str(row.degree), power(plain, x, k) or "1", _digits(plain, k)]
+            cells.append(significant(error, 3))
+            rows.append(cells if result.centre is None else [*cells, _digits(centred or plain, k)])
     headers = ["degree", "term", "coefficient", "standard error"]
     if result.centre is None:
         return Table(headers, rows, words=(1,))
@@ -78,20 +71,11 @@ def coefficient_table(result: Loglik) -> Table:
     return Table([*headers, "centred"], rows, note, words=(1,))
 
 
-def _term(result: Loglik, row: DegreeFit, k: int, reaches: tuple[float, float]) -> list[str]:
-    error = None if row.standard_errors is None else row.standard_errors[k]
-    slack = result.slack(row) / (row.degree + 1)
-
-    def digits(value: float, reach: float) -> str:
-        if not value or not math.isfinite(value):
-            return significant(value)
-        needed = math.log10(abs(value)) - math.log10(slack) + k * math.log10(reach)
-        return f"{value:.{min(max(math.ceil(needed) + 1, 3), 17)}g}"
-
-    cells = [digits(row.coefficients[k], reaches[0]), significant(error, 3)]
-    if row.centred_coefficients is not None:
-        cells.append(digits(row.centred_coefficients[k], reaches[1]))
-    return cells
+def _digits(form: Expansion, k: int, most: int = 17) -> str:
+    """Those that keep the curve: at least three, and at most `most`."""
+    value = form.coefficients[k]
+    digits = min(max(value.adjusted() + 1 - form.places[k], 3), most)
+    return literal(rounded(value, value.adjusted() + 1 - digits))
 
 
 def evidence_table(result: Evidence) -> Table:
@@ -152,10 +136,8 @@ def equation_table(equation: Equation, fit: Fit) -> Table:
     """The terms of the winning curve with their standard errors, centred if x is far from zero."""
     form, x = equation.centred or equation.plain, symbols(fit, equation.shift)[0]
     rows = [
-        [power(form, x, k) or "constant", literal(rounded(value, place)), f"{float(error):.3g}"]
-        for k, (value, error, place) in enumerate(
-            zip(form.coefficients, form.standard_errors, form.places, strict=True)
-        )
+        [power(form, x, k) or "constant", _digits(form, k, 999), f"{float(error):.3g}"]
+        for k, error in enumerate(form.standard_errors)
     ]
     return Table(["term", "coefficient", "standard error"], rows, words=(0,))
 
