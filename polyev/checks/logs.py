@@ -17,10 +17,12 @@ def straight_in_logs(fit: Fit) -> list[Notice]:
     rows = np.arange(0, fit.data.n_points, 1 + fit.data.n_points // MOST_POINTS)
     rows = np.setdiff1d(rows, fit.stray_rows)
     x, y, n = fit.data.x[rows], fit.data.y[rows], len(rows)
-    is_bent = fit.best_degree > 1 or fit.weights.has_rival
+    drifts = bool(fit.weights.setting.only(Stage.CORRELATION))
+    is_whole = n == fit.data.n_points and not fit.weights.has_rival
+    is_bent = fit.best_degree > 1 or fit.weights.has_rival or drifts
     if not is_bent or fit.weights.mixture is None or fit.model.fixes_trend or fit.y_scale.log:
         return []
-    if n < 6 or y.min() <= 0 or not np.ptp(x) or fit.weights.setting.only(Stage.CORRELATION):
+    if n < 6 or y.min() <= 0 or not np.ptp(x) or (drifts and not is_whole):
         return []
     scores, logs = {}, np.log(y)
     for log_x in (False, True)[: 1 + int(x.min() > 0)]:
@@ -32,6 +34,10 @@ def straight_in_logs(fit: Fit) -> list[Notice]:
     rss = (((y - fit.expected(x)) / sd) ** 2).sum()
     terms = fit.n_coefficients + len(fit.weights.setting)
     own = n * math.log(max(rss, 1e-300)) + 2 * np.log(sd).sum() + terms * math.log(n)
+    if drifts:  # whose residuals are not independent, so its own likelihood is needed
+        shared, degree = fit.best.regression.factorisation, fit.best_degree
+        likelihood = shared.criteria(degree, shared.rss[degree])[0]
+        own = -2 * likelihood - n * math.log(2 * math.pi * math.e / n) + terms * math.log(n)
     if scores[log_x] + MARGIN >= own:
         return []
     message = "A straight line in logs describes these data better than this curve. Try "

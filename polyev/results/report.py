@@ -1,13 +1,10 @@
 """The result of `polyev report`: the other three, and how far the verdict can be pushed."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from polyev.base.errors import PolyevError
 from polyev.fitted import Fit, fit_data
 from polyev.inference.candidates import probabilities
 from polyev.inference.degrees import ceiling
@@ -69,35 +66,49 @@ class Report(Result):
 
 def alternatives(fit: Fit) -> Iterator[Alternative]:
     """The winner with the prior narrower and wider, other priors, plain noise, BIC and LOO."""
-    model, mixture, options = fit.model, fit.weights.mixture, replace(fit.options, n_draws=None)
-    # Where nothing rivals a polynomial in plain noise, no search need be repeated.
-    is_plain = mixture is None or mixture.is_plain
-    plain = replace(options, prior=model.prior, noise=PLAIN, shape=None, period=None)
-    same = replace(options, prior=model.prior, noise=options.noise or AUTO)
-    if is_plain:
-        same = replace(plain, noise=options.noise if model.plain.kinds else PLAIN)
-    others = []
+    model = fit.model
     for word, factor in (("narrower", 1 / FACTOR), ("wider", FACTOR)):
-        width: dict[str, Any] = {model.width_name: fit.best.regression.prior.widened(factor).width}
-        others.append((f"prior {FACTOR} times {word}", "width", same, width))
+        width = fit.best.regression.prior.widened(factor).width
+        yield from _winner(f"prior {FACTOR} times {word}", "width", fit, model.prior, width)
     for name, entry in sorted(PRIORS.items()):
         if name != model.prior and (fit.data.coefficients or not entry.load().centred):
-            others.append((f"{name} prior", "prior", same, {"prior": name, model.width_name: None}))
+            yield from _winner(f"{name} prior", "prior", fit, name, entry.default_width)
     if model.kinds or model.plain.kinds:
-        others.append(("plain noise", "noise", plain, {}))
-    for setting, kind, base, changes in others:
-        with suppress(PolyevError):  # a prior that cannot take these data, or this noise
-            other = fit_data(fit.data, replace(base, **changes), fit.degree)
-            best = other.best_degree
-            yield Alternative(setting, kind, best, other.probabilities[best])
+        other = fit_data(fit.data, replace(fit.options, noise=PLAIN), fit.degree)
+        best = other.weights.best_degree
+        yield Alternative("plain noise", "noise", best, other.probabilities[best])
     yield from _criteria(fit)
+
+
+def _winner(setting: str, kind: str, fit: Fit, name: str, width: float) -> Iterator[Alternative]:
+    """That under one prior, unless the prior cannot take these data or this noise."""
+    weights, model, prior = fit.weights, fit.model, PRIORS[name].load()
+    if weights.is_shared and (weights.mixture is None or weights.mixture.is_plain):
+        # Nothing rivals a polynomial in plain noise, so one factorisation serves every prior.
+        shared = weights.leading.factorisation
+        too_high = not prior.proper and _highest_fit(fit) < fit.degrees[-1]
+        if too_high or (prior.needs_known_noise and shared.sigma is None):
+            return
+        scores = prior(shared, width, model.coefficients, model.seed).log_evidence(fit.degrees)
+        weights = replace(weights, scores=scores)
+    elif prior.proper:
+        return
+    else:
+        noise = fit.options.noise or (AUTO if model.kinds else PLAIN)
+        options = replace(fit.options, prior=name, scale=width, noise=noise)
+        weights = fit_data(fit.data, options, fit.degree).weights
+    yield Alternative(setting, kind, weights.best_degree, float(weights.probabilities.max()))
+
+
+def _highest_fit(fit: Fit) -> int:
+    """Under a proper prior, degrees may be weighed that have no least-squares fit."""
+    shared = fit.weights.leading.factorisation
+    return ceiling(shared, shared.sigma is None).degree if fit.model.absolute else fit.degrees[-1]
 
 
 def _criteria(fit: Fit) -> Iterator[Alternative]:
     """BIC and leave-one-out judge least-squares fits, even if coefficients were supplied."""
-    leading = fit.weights.leading.factorisation
-    top = ceiling(leading, leading.sigma is None).degree if fit.model.absolute else fit.degrees[-1]
-    if not (degrees := [degree for degree in fit.degrees if degree <= top]):
+    if not (degrees := [degree for degree in fit.degrees if degree <= _highest_fit(fit)]):
         return
     rows = score_degrees(fit, degrees, {}).degrees
     chances = probabilities(-np.array([row.bic for row in rows]) / 2)

@@ -91,6 +91,13 @@ def test_a_given_degree_that_misfits_is_said_to(run):
     assert codes(polyev.calibrate(polyev.load(ASSAY), degree=1)) == {"degree_rejected"}
 
 
+def test_a_power_law_that_passes_for_drift_is_named_and_true_drift_is_not():
+    x, noise = np.geomspace(0.1, 1000, 20), np.random.default_rng(0).normal(0, 0.05, 20)
+    power = polyev.evidence(polyev.dataset(x, x**0.75 * np.exp(noise)), noise="growing,serial")
+    walk = polyev.evidence(polyev.dataset(range(20), 5 + np.cumsum(noise)), noise="serial")
+    assert ["straight_in_logs" in codes(result) for result in (power, walk)] == [True, False]
+
+
 def test_a_report_says_as_asked_only_of_a_degree_that_was(run):
     assert "as asked" not in run("report", DATA / "calibration.csv").stdout
     assert "degree 1, as asked" in run("report", DATA / "calibration.csv", "--degree", 1).stdout
