@@ -15,7 +15,7 @@ from polyev.inference.candidates import Regression
 from polyev.inference.model import Model
 from polyev.inference.search import Search, log_sum
 from polyev.priors.bayes_factors import Chain, ScaleFreePrior
-from polyev.priors.weights import log_crowding, log_weights
+from polyev.priors.weights import log_weights
 from polyev.terms.base import Setting, Stage
 from polyev.terms.spacing import Spacing
 
@@ -82,7 +82,7 @@ def explore(sample: Sample, model: Model) -> Exploration | None:
     # An exact fit is plain, if it has two distinct x to spare.
     spare = min(free, len(spacing.levels) - 3)
     exact = spare >= lowest and first.is_rounding(first.rss[spare]) and not model.assumed
-    wide = _scorer(sample, model, len(spacing.levels), most)
+    wide = _scorer(sample, model, spacing, most)
     search = Search(wide, spacing, [] if exact else model.kind_classes, model.assumed)
     _check_assumed(search)
     if not exact:
@@ -105,11 +105,11 @@ def classical_weights(model: Model) -> Floats:
     return log_weights("x is time") if in_time else np.zeros(MAX_DEGREE + 1)
 
 
-def _scorer(sample: Sample, model: Model, levels: int, top: int) -> Scorer:
+def _scorer(sample: Sample, model: Model, spacing: Spacing, top: int) -> Scorer:
     prior, n = model.prior_class, len(sample.x)
     assert issubclass(prior, ScaleFreePrior)
     chain = Chain(n, n - 1 + model.origin, model.width, prior.stepwise)
-    weights = classical_weights(model) + log_crowding(levels)
+    weights = classical_weights(model) + spacing.log_degree_weights
     return Scorer(sample, chain, model.noise.sigma, weights, top)
 
 
@@ -119,7 +119,7 @@ def _searched(search: Search, model: Model) -> Search:
     if sample.pilot is not sample:
         first = replace(
             search,
-            scorer=_scorer(sample.pilot, model, len(search.spacing.levels), search.scorer.top),
+            scorer=_scorer(sample.pilot, model, search.spacing, search.scorer.top),
         )
         first.run(seeds)
         search, seeds = replace(search, pilot=first.scorer), first.leaders()[:2]

@@ -15,9 +15,11 @@ from polyev.noise.base import Noise
 from polyev.terms.base import Setting, Stage
 
 # Candidates less probable than this are thinned to a few that stand for them all.
-THINNED = 1 / 64
+THINNED = 1 / 48
+# A setting or a degree with less probability than this moves no quantile that anyone asks for.
+FAINT = 1e-5
 # The share of each stretch of probability over which one of those gives way to the next.
-HANDOVER = 0.02
+HANDOVER = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,20 +88,27 @@ class Mixture:
         return np.flatnonzero(np.bincount(np.concatenate([*rows, []]).astype(int), odds) > 0.5)
 
     def thinned(self) -> list[tuple[Setting, int, float]]:
-        """At most about 64 candidates, with their shares, by systematic resampling.
-
-        The staircase that picks them has sloping risers, so that no share ever jumps.
-        """
-        live = np.flatnonzero(self.shares.sum(axis=1) > 1e-7).tolist()
+        """A few candidates that stand for all, and their shares. Each degree keeps its own."""
+        live = np.flatnonzero(self.shares.sum(axis=1) > FAINT).tolist()
         live.sort(key=lambda row: self.settings[row].key)
-        shares = self.shares[live].T.ravel()
-        light = np.minimum(shares, THINNED)
-        steps = np.append(0, np.cumsum(light)) / THINNED
-        stairs = steps // 1 + np.clip((steps % 1 - 0.5) / HANDOVER + 0.5, 0, 1)
-        shares = shares - light + np.diff(stairs) * THINNED
-        kept = np.flatnonzero(shares > 1e-9)
-        found = zip(*np.divmod(kept, len(live)), shares[kept] / shares[kept].sum(), strict=True)
-        return [(self.settings[live[k]], int(degree), float(share)) for degree, k, share in found]
+        found = []
+        for degree, shares in enumerate(self.shares[live].T):
+            if (whole := shares.sum()) > FAINT:
+                shares = _resampled(shares, min(THINNED, whole))
+                for k in np.flatnonzero(shares > 1e-9 * whole).tolist():
+                    found.append((self.settings[live[k]], degree, shares[k] / shares.sum() * whole))
+        return found
+
+
+def _resampled(shares: Floats, least: float) -> Floats:
+    """Systematic resampling of the shares under `least`.
+
+    The staircase that picks them has sloping risers, so that no share ever jumps.
+    """
+    light = np.minimum(shares, least)
+    steps = np.append(0, np.cumsum(light)) / least
+    stairs = steps // 1 + np.clip((steps % 1 - 0.5) / HANDOVER + 0.5, 0, 1)
+    return np.asarray(shares - light + np.diff(stairs) * least)
 
 
 def plain_mixture(found: Exploration, degrees: Sequence[int], probabilities: Floats) -> Mixture:

@@ -6,7 +6,7 @@ time. When that finds nothing better, the variations are combined wherever they 
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -21,9 +21,9 @@ from polyev.terms.spacing import Spacing
 ROUNDS = 9
 # A combination of kinds is taken further if it holds this share of the weight. After the first
 # round so are the best few, since one kind can mask another.
-WORTH_VARYING, BEST_FEW = 0.02, 3
+WORTH_VARYING, BEST_FEW = 0.03, 3
 # Variations are combined if that seems to give a setting with this share of the weight.
-WORTH_SCORING = 1e-3
+WORTH_SCORING = 2e-3
 # Each noise costs a pass over the rows. In a large input one is tried only if it comes within this
 # many nats on the pilot, and a round reads about this many rows at most.
 PILOT_MARGIN, ROWS_READ = 8.0, 100_000
@@ -70,8 +70,10 @@ class Search:
         self.score(seeds)
         for count in range(ROUNDS):
             few = BEST_FEW if count == 1 and not self.pilot else 1
-            if not (leaders := [each for each in self.leaders(few) if each not in self._varied]):
-                break
+            if not (leaders := self._new_leaders(few)):
+                self.score(s for leader in self.leaders() for s in self._exchanges(leader))
+                if not (leaders := self._new_leaders(few)):
+                    break
             for leader in leaders:
                 self._varied[leader] = self._variations(leader, leaders)
             lines = (line for leader in leaders for line in self._varied[leader].values())
@@ -111,6 +113,17 @@ class Search:
             for rank, (mass, rows) in enumerate(groups)
             if mass >= least or (rank < few and mass > masses[0])
         ]
+
+    def _new_leaders(self, few: int) -> list[Setting]:
+        return [leader for leader in self.leaders(few) if leader not in self._varied]
+
+    def _exchanges(self, leader: Setting) -> Iterator[Setting]:
+        """The best term for each empty slot, in place of a term that could be masking it."""
+        held = [term.slot for term in leader]
+        for slot, line in self._varied[leader].items():
+            if line and slot not in held:
+                best = max(line, key=lambda setting: self._totals[self.rows[setting]])
+                yield from (best.without(other) for other in held)
 
     def _variations(self, leader: Setting, leaders: list[Setting]) -> Variations:
         scores = self.table[self.rows[leader]]

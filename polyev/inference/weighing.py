@@ -18,7 +18,7 @@ from polyev.inference.exploration import NEGLIGIBLE, PLAIN, Exploration, classic
 from polyev.inference.mixture import Mixture, plain_mixture
 from polyev.inference.model import Model
 from polyev.inference.search import ROWS_READ, log_sum
-from polyev.priors.weights import CLEAN_FROM, CLEAN_GAIN, log_crowding
+from polyev.priors.weights import CLEAN_FROM, CLEAN_GAIN
 from polyev.terms.base import Setting
 
 # The log of the probability of each of some settings.
@@ -81,7 +81,7 @@ def _weigh_mixture(
     def spread(scorer: Scorer, masses: Masses, degrees: Sequence[int], classical: bool) -> Floats:
         table = _scores(found, scorer, masses, degrees)
         if classical:
-            table -= log_crowding(len(found.spacing.levels))
+            table -= found.spacing.log_degree_weights
         logs = np.fromiter(masses.values(), float, len(masses))
         return np.asarray(table + (logs - np.maximum(log_sum(table), -1e300))[:, None])
 

@@ -49,6 +49,8 @@ class Serial(Noise):
         reach = {k: ramp(LONGEST * steps / k, 1 / 2, 3 / 2) for k in lengths.tolist()}
         short = _log_weights("serial", spacing) + math.log(enough)
         walk = _log_weights("random walk", spacing) + math.log(enough)
+        if spacing.is_time:
+            walk[0] = log_weights("random walk in time, with no trend")[0] + math.log(enough)
         terms = list(_with_white(RandomWalk, walk, WALK * steps, spacing))
         for length, share in log_shares(reach):
             terms += _with_white(Serial, short + share, length, spacing)

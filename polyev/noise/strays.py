@@ -106,14 +106,15 @@ def _log_share(n: int, count: int) -> float:
     return math.log(rate * (rate + n) / n) + beta
 
 
-def _log_typo_odds(spacing: Spacing, rows: Integers, ranks: Integers) -> Floats:
-    """An end row whose gap is far the widest may be a typo in x, and so a gross stray."""
+def _log_place_odds(spacing: Spacing, rows: Integers, ranks: Integers) -> Floats:
+    """Far rows are more often strays. An end row whose gap is far the widest may be a typo in x."""
     x, odds = spacing.x, np.zeros(rows.shape)
     for row, gap in (0, x[1] - x[0]), (len(x) - 1, x[-1] - x[-2]):
         if gap > spacing.span / 2 and len(spacing.gaps) > 1:
             isolation = min(gap / spacing.gaps[-2] / weights.TYPO_GAP, 1e9)
             odds[rows == row] = math.log(min(1 + isolation**5, weights.TYPO_ODDS))
-    return odds * (ranks >= 2)
+    far = np.abs(x[rows] - spacing.median) / spacing.span
+    return odds * (ranks >= 2) + np.log1p(weights.LEVERAGE_ODDS * spacing.observed * far**2)
 
 
 def _highest_degree(sound: int) -> int:
@@ -123,7 +124,7 @@ def _highest_degree(sound: int) -> int:
 
 def _strays(spacing: Spacing, rows: Integers, ranks: Integers) -> Strays:
     n, sequence = len(spacing.x), np.argsort(rows)
-    each = _log_chances(ranks) + _log_typo_odds(spacing, rows, ranks)
+    each = _log_chances(ranks) + _log_place_odds(spacing, rows, ranks)
     whole = log_weights("strays") + _log_share(n, len(rows)) + each.sum()
     whole[max(_highest_degree(n - len(rows)), 0) + 1 :] = -np.inf
     return Strays(whole, rows[sequence], ranks[sequence], n)
@@ -181,7 +182,7 @@ def _by_deletion(
     spread = np.maximum(1 / freedom - allowed, 1e-9 * allowed)[:, None]
     spread = spread + (_factors(ranks) ** 2 - 1) * sound[rows][:, None]
     each = _log_chances(ranks) - np.log(spread * freedom[:, None]) / 2
-    each += _log_typo_odds(spacing, residuals.numbers(rows)[:, None], ranks)
+    each += _log_place_odds(spacing, residuals.numbers(rows)[:, None], ranks)
     gains = residuals.log_gain(rss + (member * shifts**2 / spread).sum(axis=2))
     gains += (member * each).sum(axis=2) + [_log_share(n, count) for count in counts]
     now = sum(term.log_weights[0] for term in residuals.setting.of(Strays))

@@ -77,8 +77,12 @@ class Components:
             ends = np.clip(([own.min(0), own.max(0)] - origin) / unit, -1e300, 1e300)
             low, high = np.arcsinh(ends)
             steps = find_roots(miss, (low, high), np.zeros(len(origin)), 2.0, last_step)
-            steps[(np.abs(steps) < 2 * last_step) & (scales == 1e-300).any(axis=0)] = 0
-            return np.asarray(sides * (origin + unit * np.sinh(steps))).reshape(len(tails), count)
+            found = origin + unit * np.sinh(steps)
+            # A quantile that falls on a component of no width is exactly its centre.
+            near = np.abs(found - centres) <= 4 * last_step * unit * np.cosh(steps) + 1e-290
+            atoms = near & (scales == 1e-300)
+            found = np.where(atoms.any(axis=0), centres[atoms.argmax(axis=0), each], found)
+        return np.asarray(sides * found).reshape(len(tails), count)
 
 
 def _logit(probability: Floats) -> Floats:

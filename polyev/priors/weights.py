@@ -26,22 +26,23 @@ class Weight(NamedTuple):
 
 WEIGHTS = {
     "x is time": Weight(1, 2, 1.0),
-    "growing": Weight(0.2, 3, 1.0),
-    "growing in a dilution series": Weight(1.5, 3, 1.0),
-    "falling in a dilution series": Weight(0.1, 3, 1.0),
+    "growing": Weight(0.3, 3, 1.0),
+    "growing in a dilution series": Weight(3.0, 2, 1.5),
+    "falling in a dilution series": Weight(0.1, 2, 1.5),
     "growing, against a stated level": Weight(0.15),
     "scatter": Weight(0.25, 3, 1.0),
-    "replicates": Weight(0.6, 3, 1.0),
+    "replicates": Weight(1.0, 3, 1.0),
     "serial": Weight(0.05, 3, 1.0),
     "serial in a series": Weight(0.2, 3, 1.0),
-    "serial in time": Weight(0.5, 2, 1.5),
-    "random walk": Weight(0.05, 1, 3.0),
+    "serial in time": Weight(0.4, 2, 1.5),
+    "random walk": Weight(0.15, 1, 3.0),
     "random walk in a series": Weight(0.1, 1, 3.0),
-    "random walk in time": Weight(2.0, 1, 4.0),
-    "strays": Weight(0.3, 3, 1.0),
-    "log_x": Weight(0.05, 1, 1.0),
-    "log_x in a dilution series": Weight(0.5, 1, 1.0),
-    "smooth": Weight(0.25, 1, 4.0, top=2),
+    "random walk in time": Weight(4.0, 1, 4.0),
+    "random walk in time, with no trend": Weight(1.6),
+    "strays": Weight(0.4, 3, 1.0),
+    "log_x": Weight(0.1, 1, 1.0),
+    "log_x in a dilution series": Weight(15.0, 1, 2.5),
+    "smooth": Weight(0.3, 1, 4.0, top=2),
     "cycle": Weight(0.5, 3, 1.0),
     "cycle of unknown period": Weight(0.2, 3, 1.0),
     "step": Weight(0.05, 1, 1.5),
@@ -50,8 +51,10 @@ WEIGHTS = {
 # In every setting, degree d among m distinct x has the weight exp(−CROWDING · d · (d − 3) / m) once
 # it is past 3. Among few points, a further term can serve to meet just one of them.
 CROWDING = 12.0
+# Where x is observed, a few far rows decide every bend. Each degree from 2 to 4 then costs this.
+OBSERVED_COST = 2.0
 # growing: the ratio of the sd at the two ends of x, either way round.
-RAMP_RATIOS = {2: 3.0, 4: 3.0, 9: 3.0, 25: 3.0, 70: 1.3}
+RAMP_RATIOS = {2: 6.0, 4: 3.0, 9: 3.0, 25: 3.0, 70: 1.3}
 # growing in a dilution series: the power of sqrt(x² + knee²) that the sd follows.
 DILUTION_POWERS = {1.0: 3.0, 0.5: 1.0}
 # scatter: a constant to add in quadrature, over the median error bar.
@@ -74,13 +77,22 @@ WHITE_RATIOS = {0.01: 3.0, 0.6: 2.0, 3.0: 1.5, 15.0: 0.7, 100.0: 0.3, 1000.0: 0.
 # strays: their rate is Beta(1, STRAY_RATE). A stray's sd is 4 · 5^k times a sound reading's, with
 # probability 2^−(k + 1).
 STRAY_RATE, STRAY_FACTOR, STRAY_BASE, STRAY_ODDS = 15, 4.0, 5.0, 0.5
+# strays: where x is observed, a row that lies u ranges from the median x has 1 + LEVERAGE_ODDS · u²
+# times the weight.
+LEVERAGE_ODDS = 20.0
 # strays: if the gap to an end row is r times the next widest, it may be a typo in x. Its weight for
 # k of 2 or more is then 1 + (r / TYPO_GAP)⁵ times as large, up to TYPO_ODDS.
 TYPO_GAP, TYPO_ODDS = 12.0, 1000.0
 # smooth: its length, over the range of x.
 SMOOTH_LENGTHS = {0.08: 1.0, 0.3: 1.0, 1.0: 5.0, 4.0: 5.0}
-# smooth: its variance over the noise's, in units of (length / 0.3)³ / n.
-SMOOTH_SIZES = {30.0 * 10**k: 1.0 if k < 6 else 0.3 for k in range(9)}
+# smooth: its variance over the noise's, in units of (length / 0.3)³ for the longer lengths.
+SMOOTH_SIZES = {
+    0.01: 0.1,
+    0.1: 0.3,
+    **dict.fromkeys([1, 10, 1e2, 1e3, 1e4], 1.0),
+    1e5: 0.5,
+    1e7: 0.3,
+}
 # cycle: the sd of its first harmonic, over the noise's.
 CYCLE_SIZES = {0.12: 0.5, 0.35: 1.0, 1.0: 1.0, 3.0: 1.0, 10.0: 0.5, 50.0: 0.2, 1000.0: 0.1}
 # cycle: harmonic h has sd h^−decay, and over the range of x the whole grows by `growth` of itself
@@ -109,10 +121,11 @@ def log_weights(name: str) -> Floats:
     return np.where(degrees <= row.top, values, -np.inf)
 
 
-def log_crowding(levels: int) -> Floats:
-    """The log weight of each degree among this many distinct x."""
+def log_degree_weights(levels: int, observed: float) -> Floats:
+    """The log weight that each degree has in every setting, among this many distinct x."""
     degrees = np.arange(MAX_DEGREE + 1)
-    return np.asarray(-CROWDING * degrees * np.maximum(degrees - 3, 0) / levels)
+    crowding = CROWDING * degrees * np.maximum(degrees - 3, 0) / levels
+    return np.asarray(-crowding - OBSERVED_COST * observed * np.clip(degrees - 1, 0, 3))
 
 
 def between(first: Floats, second: Floats, how_far: float) -> Floats:

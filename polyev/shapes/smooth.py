@@ -7,7 +7,7 @@ costs O(n). Past the data it goes on as that process does from the end's value a
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -75,15 +75,15 @@ class Smooth(Shape):
         places = len(spacing.levels) if spacing.dilution else spacing.places
         if not (enough := ramp(places, FEWEST, ENOUGH)):
             return []
-        n, whole = len(spacing.x), log_weights("smooth") + math.log(enough)
+        whole = log_weights("smooth") + math.log(enough)
         pieces = min(12 + round(2.5 * math.sqrt(len(spacing.levels))), MOST_PIECES)
         return [
-            cls(whole + share + own, length, size * max(length / 0.3, 1) ** 3 / n, pieces)
+            cls(whole + share + own, length, size * max(length / 0.3, 1) ** 3, pieces)
             for length, share in log_shares(weights.SMOOTH_LENGTHS)
             for size, own in log_shares(weights.SMOOTH_SIZES)
         ]
 
-    @property
+    @cached_property
     def columns(self) -> tuple[Spline]:
         return (Spline(self.pieces),)
 

@@ -1,6 +1,5 @@
 """A term is one choice of one kind of noise or shape. A setting is a set of terms."""
 
-from abc import ABC
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, fields
 from enum import IntEnum
@@ -34,7 +33,7 @@ Slot = tuple[Stage, float]
 
 
 @dataclass(frozen=True, eq=False)
-class Term(ABC):
+class Term:
     """One choice of one kind. Subclass `Noise` or `Shape` to add a kind.
 
     Attributes

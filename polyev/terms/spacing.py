@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from polyev.base.arrays import Floats
+from polyev.priors.weights import log_degree_weights
 
 # Gaps are judged on about this many of them.
 GAPS = 10_000
@@ -84,6 +85,23 @@ class Spacing:
             self.x, np.linspace(self.low, self.high, 51)[1:-1] + self.span / 1e9
         )
         return len(np.unique(edges[edges > 0])) + 1
+
+    @cached_property
+    def observed(self) -> float:
+        """How far the rows thin out towards an end, as they do when x is observed and not set.
+
+        Evenly spread rows lie a quarter of the range from their median, on average. A dilution
+        series does so in log x.
+        """
+        x = np.append(self.x[:: 1 + len(self.x) // GAPS], self.high if len(self.x) > GAPS else [])
+        axes = [x, np.log(np.maximum(x, self.lowest_positive / 2))] if self.decade else [x]
+        spread = max(float(np.abs(u - u[len(u) // 2]).mean() / (u[-1] - u[0])) for u in axes)
+        return ramp(spread, 0.245, 0.2)
+
+    @cached_property
+    def log_degree_weights(self) -> Floats:
+        """The log weight that each degree has in every setting."""
+        return log_degree_weights(len(self.levels), self.observed)
 
     @cached_property
     def on_grid(self) -> float:
