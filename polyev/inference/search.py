@@ -136,7 +136,7 @@ class Search:
                 terms.append(self.terms.setdefault(term.key, term))
         lines = {slot: self._promising(leader, grid) for slot, grid in self.grids.items()}
         for term in terms:
-            if term.slot not in self.grids:
+            if not term.serves_all:
                 lines.setdefault(term.slot, []).append(leader.including(term))
         for term in leader:
             lines[term.slot].append(leader.without(term.slot))

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from polyev.base.arrays import Floats, Integers
 from polyev.noise.base import Covariance, Noise
+from polyev.numerics.periodogram import refit_drift
 from polyev.priors import weights
 from polyev.priors.weights import between, log_shares, log_weights
 from polyev.terms.base import Stage
 from polyev.terms.findings import Findings
+from polyev.terms.residuals import Residuals
 from polyev.terms.spacing import Spacing, ramp
 
 # Drift gains its weight between these counts of distinct x.
@@ -20,6 +22,8 @@ FEWEST, ENOUGH = 8, 14
 SHORTEST, LENGTH_STEP, LONGEST = 1.5, 3.0, 0.25
 # A length of this many ranges cannot be told from a random walk.
 WALK = 8.0
+# About this many rows settle a drift to one step of its grid.
+RESOLVED_ROWS = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +59,30 @@ class Serial(Noise):
         for length, share in log_shares(reach):
             terms += _with_white(Serial, short + share, length, spacing)
         return terms
+
+    @classmethod
+    def found(cls, residuals: Residuals, assumed: bool) -> list["Serial"]:
+        """Many rows settle a drift more finely than the grid does, so its peak is added.
+
+        The peak has the weight of the nearest term of the grid, times the part of it that it fills.
+        """
+        spacing, held = residuals.spacing, residuals.setting.of(Serial)
+        if not held or residuals.rows is not None or len(spacing.x) <= RESOLVED_ROWS:
+            return []
+        steps = len(spacing.levels) - 1
+        now = held[0].length / spacing.step, held[0].white
+        if (peak := refit_drift(residuals.whitened(), now, WALK * steps)) is None:
+            return []
+        length, white = peak[0] * spacing.step, peak[1]
+        nearest = min(
+            cls.grid(spacing),
+            key=lambda term: np.hypot(
+                *np.log([term.length / length, (1 + term.white) / (1 + white)])
+            ),
+        )
+        rows = len(spacing.x) / RESOLVED_ROWS
+        whole = nearest.log_weights + math.log((1 - 1 / rows) / rows)
+        return [replace(nearest, log_weights=whole, length=length, white=white)]
 
     def apply(self, covariance: Covariance, x: Floats, rows: Integers | None) -> Covariance:
         change = covariance.sound / (1 + self.white)

@@ -11,8 +11,11 @@ from polyev.base.arrays import Floats
 CELLS_PER_TURN, MOST_CELLS, OVERSAMPLING = 8, 2**17, 4
 # A peak may be up to this harmonic of the true period.
 HARMONICS = 6
-# A harmonic is worth having if it adds this much to the log likelihood.
+# A harmonic, or a better drift, is worth having if it adds this much to the log likelihood.
 WORTHWHILE = 4.0
+# A drift is refitted on at most this many stretches of MOST_CELLS rows, in this many bands of
+# frequency. Its white ratio stops where a filter would outlast the overlap of two blocks.
+STRETCHES, BANDS, MOST_WHITE = 2, 150, 1000.0
 
 
 def periodogram(position: Floats, values: Floats, fastest: float) -> tuple[Floats, Floats]:
@@ -39,6 +42,41 @@ def fundamental(
         if gain > most + WORTHWHILE:
             best, most = peak / times, gain
     return _refined(position, values, best, max(min(HARMONICS, int(band[1] / best)), 1))[:2]
+
+
+def refit_drift(
+    whitened: Floats, now: tuple[float, float], longest: float
+) -> tuple[float, float] | None:
+    """A better length, in rows, and white ratio for the drift that some values were whitened by.
+
+    They maximise Whittle's likelihood. None if that gains nothing worth a pass over the rows.
+    """
+    count = min(len(whitened), MOST_CELLS)
+    stretches = whitened[: len(whitened) // count * count].reshape(-1, count)[:STRETCHES]
+    powers = (np.abs(np.fft.rfft(stretches)[:, 1:]) ** 2).mean(axis=0)
+    starts = np.unique(np.geomspace(1, len(powers), BANDS).astype(np.int64)) - 1
+    sizes = np.diff(starts, append=len(powers))
+    cosines = np.cos(2 * np.pi * (starts + (sizes + 1) / 2) / count)
+
+    def spectrum(length: Floats | float, white: Floats | float) -> Floats:
+        carried = np.exp(-1 / length)
+        return np.asarray(white + 1 / ((1 - carried) ** 2 + 2 * carried * (1 - cosines)))
+
+    sums = np.add.reduceat(powers, starts) * spectrum(*now)
+
+    def log_likelihood(spectra: Floats) -> Floats:
+        scale = (sums / spectra).sum(axis=-1) + 1e-300
+        return np.asarray(-len(stretches) * (len(powers) * np.log(scale) + np.log(spectra) @ sizes))
+
+    length, white = now
+    for reach in 30.0, 2.0, 1.15:
+        factors = np.geomspace(1 / reach, reach, 13)
+        lengths, whites = np.clip(length * factors, 0.3, longest), np.maximum(white, 0.2) * factors
+        whites = np.append(min(now[1], 0.01), np.clip(whites, 0.01, MOST_WHITE))
+        values = log_likelihood(spectrum(lengths[:, None, None], whites[:, None]))
+        row, column = np.unravel_index(values.argmax(), values.shape)
+        length, white = float(lengths[row]), float(whites[column])
+    return (length, white) if values.max() > log_likelihood(spectrum(*now)) + WORTHWHILE else None
 
 
 def _refined(

@@ -22,6 +22,8 @@ MOST_HARMONICS = 8
 FEWEST_TURNS, FEWEST_LEVELS = 3, 16
 # A polynomial of degree 20 can follow about this many turns of a sine.
 IMITATED_TURNS = 6
+# A cycle that changes shows within this many turns of each of its harmonics.
+SIDEBAND = 1.5
 
 
 @dataclass(frozen=True)
@@ -102,8 +104,12 @@ class Cycle(Shape):
             return []
         turns, error = fundamental(position, residuals.whitened(), frequencies[peak], band)
         multiples = [turns * period / spacing.span for period in spacing.periods]
-        if any(abs(m - round(m)) < m / turns / 2 and 0.5 < m <= MOST_HARMONICS for m in multiples):
+        if any(
+            abs(m - round(m)) < SIDEBAND * m / turns and 0.5 < m <= MOST_HARMONICS
+            for m in multiples
+        ):
             return []  # the calendar has it already
+        turns = float(turns)
         share = min(math.sqrt(2 * math.pi) * error, 1) / (band[1] - band[0])
         known = residuals.met.setdefault("turns", [])
         turns = next((other for other in known if abs(other - turns) < 0.5), turns)
