@@ -51,10 +51,7 @@ class Serial(Noise):
         steps = len(spacing.levels) - 1
         lengths = SHORTEST * LENGTH_STEP ** np.arange(math.log(steps, LENGTH_STEP))
         reach = {k: ramp(LONGEST * steps / k, 1 / 2, 3 / 2) for k in lengths.tolist()}
-        short = _log_weights("serial", spacing) + math.log(enough)
-        walk = _log_weights("random walk", spacing) + math.log(enough)
-        if spacing.is_time:
-            walk[0] = log_weights("random walk in time, with no trend")[0] + math.log(enough)
+        short, walk = (each + math.log(enough) for each in _log_weights(spacing))
         terms = list(_with_white(RandomWalk, walk, WALK * steps, spacing))
         for length, share in log_shares(reach):
             terms += _with_white(Serial, short + share, length, spacing)
@@ -103,10 +100,14 @@ class RandomWalk(Serial):
         return "Noise drifts as a random walk, so a forecast starts from the latest readings."
 
 
-def _log_weights(name: str, spacing: Spacing) -> Floats:
-    """Drift is common in a series of single readings, and above all in time."""
-    in_series = log_weights(f"{name} in time" if spacing.is_time else f"{name} in a series")
-    return between(log_weights(name), in_series, 1.0 if spacing.is_time else spacing.series)
+def _log_weights(spacing: Spacing) -> tuple[Floats, Floats]:
+    """Those of a drift that returns, and of a random walk. Both are commonest in time."""
+    if not spacing.is_time:
+        short = between(log_weights("serial"), log_weights("serial in a series"), spacing.series)
+        return short, log_weights("random walk")
+    walk = log_weights("random walk in time")
+    walk[0] = log_weights("random walk in time, with no trend")[0]
+    return log_weights("serial in time"), walk
 
 
 def _with_white(

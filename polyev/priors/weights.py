@@ -36,7 +36,6 @@ WEIGHTS = {
     "serial in a series": Weight(0.2, 3, 1.0),
     "serial in time": Weight(0.4, 2, 1.5),
     "random walk": Weight(0.15, 1, 3.0),
-    "random walk in a series": Weight(0.1, 1, 3.0),
     "random walk in time": Weight(4.0, 1, 4.0),
     "random walk in time, with no trend": Weight(1.6),
     "strays": Weight(0.4, 3, 1.0),
