@@ -24,7 +24,7 @@ start = time.perf_counter()
 print(time.perf_counter() - start)
 """
 POLYEV = ("from polyev import load", "load({path!r})")
-POLYEV_PARSERS = {".xlsx": "python_calamine", ".csv": "charset_normalizer, pyarrow.csv"}
+POLYEV_PARSERS = {".xlsx": "python_calamine", ".csv": "pyarrow.csv"}
 TO_DAYS = "; (t.date - t.date.min()) / pd.Timedelta(days=1)"
 CASES = [
     ("100,000 workbook rows", "rows.xlsx", "pd.read_excel({path!r}, engine='openpyxl')"),

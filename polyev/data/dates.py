@@ -5,9 +5,8 @@ On their way to x, dates are floats that count microseconds since 1970, with NaN
 
 import math
 import re
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -29,8 +28,7 @@ STEPS = {"D": DAY, "m": 60 * SECOND, "s": SECOND, "us": 1}
 USUAL_STEP = {"years": "D", "days": "m", "hours": "s", "seconds": "us"}
 
 
-@dataclass(frozen=True)
-class DateAxis:
+class DateAxis(NamedTuple):
     """How x stands for dates.
 
     Attributes

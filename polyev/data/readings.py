@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +11,7 @@ from polyev.base.arrays import Floats, Integers
 from polyev.base.errors import DataError
 
 
-@dataclass(frozen=True, eq=False)
-class XValues:
+class XValues(NamedTuple):
     """The x of each row of a file, NaN where it is blank, and the text of its other columns."""
 
     x: Floats

@@ -1,7 +1,8 @@
 """Logs of x and y: into them before a fit, and back for every answer."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +13,7 @@ from polyev.data.dataset import Dataset
 LN10 = math.log(10)
 
 
-@dataclass(frozen=True)
-class Scale:
+class Scale(NamedTuple):
     """One axis, which is fitted as it stands or in log₁₀."""
 
     log: bool

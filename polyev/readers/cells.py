@@ -124,6 +124,11 @@ def is_clock(cell: str) -> bool:
     return ":" in cell and bool(re.fullmatch(rf"(?i)(\d+ days?,? )?{_CLOCK}", cell.strip()))
 
 
+def is_value(cell: str) -> bool:
+    """Whether the cell is a number, a date or a time."""
+    return is_number(cell) or is_date(cell) or is_clock(cell)
+
+
 def _could_be_date(cell: str) -> bool:
     """A quick test, which spares most files from compiling the pattern of a date."""
     return len(cell) > 5 and sum(map(str.isdigit, cell)) > 1

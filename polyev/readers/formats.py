@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from typing import BinaryIO
+from contextlib import contextmanager
+from typing import BinaryIO, TextIO
 
 from polyev.base.errors import DataError
-from polyev.readers.grid.rows import Grid
 from polyev.readers.opening import as_text, check_length, format_of, size_of
 from polyev.readers.table import Table, Wanted
-from polyev.readers.text.file import TextGrid
 
 # A table can open with a bracket too, as in [Data]. Fences and comments are passed over so that
 # the refusal can name them.
@@ -25,34 +23,34 @@ def open_table(
     stream: BinaryIO, wanted: Wanted | None, sheet: str | None = None
 ) -> Iterator[Table]:
     """The table in a file, while the context lasts. No columns are wanted of coefficients."""
-    with ExitStack() as stack:
-        table = _open(stream, sheet, "" if wanted else "b", stack)
-        if wanted and isinstance(table, Grid):
-            table.find_columns(wanted)
-        yield table
-
-
-def _open(stream: BinaryIO, sheet: str | None, bare_name: str, stack: ExitStack) -> Table:
     kind = format_of(stream.read(1024))
     stream.seek(0)
     if kind == "workbook":
         from polyev.readers.workbook.sheets import open_sheet
 
-        return open_sheet(stream, sheet)
-    if sheet is not None:
+        yield open_sheet(stream, sheet).with_columns(wanted)
+    elif sheet is not None:
         raise DataError("this is not a workbook, so it has no sheets. Drop --sheet.")
-    if kind != "text":
-        return _read_mat(stream, kind)
-    size, text = size_of(stream), stack.enter_context(as_text(stream))
+    elif kind != "text":
+        yield _read_mat(stream, kind)
+    else:
+        with as_text(stream) as text:
+            yield _read_text(stream, text, wanted)
+
+
+def _read_text(stream: BinaryIO, text: TextIO, wanted: Wanted | None) -> Table:
     head = text.read(4096)
     is_json = ("{" in head or "[" in head) and bool(re.match(_JSON_START, head))
     check_length(stream, is_json)
+    size = size_of(stream)
     text.seek(0)
     if is_json:
         from polyev.readers.variables.json_file import read_json
 
-        return read_json(text.read(), bare_name)
-    return TextGrid(text, size)
+        return read_json(text.read(), "" if wanted else "b")
+    from polyev.readers.text.file import TextGrid
+
+    return TextGrid(text, size).with_columns(wanted)
 
 
 def _read_mat(stream: BinaryIO, kind: str) -> Table:

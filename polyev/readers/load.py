@@ -11,7 +11,6 @@ from polyev.data.dataset import Dataset, RowChoice, Source
 from polyev.readers.columns.roles import assign_roles
 from polyev.readers.columns.x_column import mark_dates
 from polyev.readers.formats import open_table
-from polyev.readers.grid.rows import Grid
 from polyev.readers.opening import STDIN, opened
 from polyev.readers.series import read_series
 from polyev.readers.table import NONE, Table, Wanted, describe
@@ -122,7 +121,7 @@ def load_series(
         datasets = [data for groups in series.values() for data in groups]
         if (error := datasets[0].read_error) and all(data.read_error for data in datasets):
             raise error
-        if other is None and not isinstance(table, Grid):
+        if other is None and table.format in ("JSON", "MAT"):
             from polyev.readers.coefficients.stored import beside
 
             own = {y: beside(table, y, roles.used) for y in series}
@@ -192,6 +191,7 @@ def _coefficients(table: Table, descending: bool) -> Interpretations:
     """The ways to read a file that is given for its coefficients alone."""
     from polyev.readers.coefficients.stored import among
     from polyev.readers.coefficients.table import read_coefficient_table
+    from polyev.readers.grid.rows import Grid
 
     if isinstance(table, Grid):
         return read_coefficient_table(table.records(), table.separator, descending)

@@ -35,30 +35,30 @@ def with_faults(
     return numbers, {row: cells[row] for row in unread if values[row] is None}
 
 
-def has_decimal_comma(columns: Iterable[Sequence[str]], separator: str) -> bool | None:
+def has_decimal_comma(columns: Iterable[Iterable[str]], separator: str) -> bool | None:
     """Whether the numbers in these columns have a decimal comma; None if they have no mark at all.
 
     The first cell that can be read only one way decides. Cells such as 1,234 cannot.
     """
     unsure = []
     for cells in columns:
-        marked = (c.strip() for c in cells if ("." in c or "," in c) and not isinstance(c, Stored))
-        doubtful = []
-        for cell in marked:
-            if is_either_mark(cell):
-                doubtful.append(cell)
+        doubtful, whole = "", set()
+        for cell in (cell.strip() for cell in cells if type(cell) is not Stored or "." not in cell):
+            if "." not in cell and "," not in cell:
+                whole.add(cell[:5])
+            elif is_either_mark(cell):
+                doubtful = cell if cell.endswith("0") else doubtful or cell
             elif is_number(cell):  # the last mark is the decimal one, unless it is repeated
                 last = max(".,", key=cell.rfind)
                 return (last == ",") != (cell.count(last) > 1)
-        if doubtful:
-            unsure.append((max(doubtful, key=lambda cell: cell.endswith("0")), cells))
-    verdicts = [_judge(cell, cells, separator) for cell, cells in unsure]
+        unsure.append((doubtful, whole))
+    verdicts = [_judge(cell, whole, separator) for cell, whole in unsure if cell]
     return verdicts[0] if verdicts else None
 
 
-def _judge(cell: str, column: Sequence[str], separator: str) -> bool:
+def _judge(cell: str, unmarked: set[str], separator: str) -> bool:
     """Whether the comma is decimal, in a column whose only marks are like that in 1,234."""
-    whole = [c.strip() for c in set(column) if re.fullmatch(r"\s*-?[1-9]\d{0,2}\s*", c)]
+    whole = [other for other in unmarked if re.fullmatch(r"-?[1-9]\d{0,2}", other)]
     if separator == ",":  # those who write decimal commas seldom separate cells with them
         sure = "." in cell or any(map(_is_hundreds, whole))
     elif whole and cell.endswith("0"):  # if 1.200 had three decimals, 85 would be 85.000

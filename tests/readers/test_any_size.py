@@ -92,6 +92,9 @@ def test_every_way_of_reading_refuses_alike(read, last_rows, message):
 @pytest.mark.usefixtures("bulk_lines")
 def test_a_late_mark_is_judged_with_all_the_rows(read):
     assert read("x\ty\n" + "1\t1,234\n" * 400 + "2\t2,5\n").y[[0, -1]].tolist() == [1.234, 2.5]
+    text = "site;x;y\n" + "a;1;1.234\n" * 400 + "b;2;1.234,5\n"
+    with pytest.raises(polyev.DataError, match=r"line 2.*'1\.234'.*decimal mark"):
+        read(text, where="site=a")
     with pytest.raises(polyev.DataError, match=r"1\.050 could be"):
         read("x;y\n" + "1;950\n" * 400 + "2;1.050\n")
 

@@ -193,6 +193,8 @@ REFUSED = {
     "datetime": (mat({"y": Y}) + opaque(b"x", b"datetime"), "x is a MATLAB datetime"),
     "two structs": (mat({"a": {"x": X, "y": Y}, "c": {"x": X, "y": Y}}), "a.x.*c.x"),
     "truncated": (CLEAN["v7"][:-9], "truncated"),
+    "wrong checksum": (CLEAN["v7"][:-1] + bytes([CLEAN["v7"][-1] ^ 1]), "damaged"),
+    "too many cells": (mat({}) + array(b"c", 1, (10**4, 10**4)), "1,000,000 cells"),
     "truncated v7.3": (CLEAN["v7.3"][:900], "truncated"),
     "would unpack past the limit": (huge_mat(10**8 + 1), "limit of 100,000,000"),
     "v7.3 past the limit": (mat73(huge_mat73), "limit of 100,000,000"),
@@ -215,6 +217,13 @@ def test_refuses_by_cause(read, name):
     content, message = REFUSED[name]
     with pytest.raises(polyev.DataError, match=f"points.txt.*{message}"):
         read(content)
+
+
+@pytest.mark.parametrize("name", ["v6", "v7", "v7.3"])
+def test_a_mat_file_that_unpacks_past_the_limit_is_refused(read, monkeypatch, name):
+    monkeypatch.setattr("polyev.readers.mat.values.Allowance.size", 50)
+    with pytest.raises(polyev.DataError, match="unpacks past the limit"):
+        read(CLEAN[name])
 
 
 def test_too_many_rows_are_refused_before_any_is_parsed(read, monkeypatch):

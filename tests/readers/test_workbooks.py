@@ -144,6 +144,8 @@ def test_a_number_is_not_scaled_by_decimal_commas_in_cells_of_text(read):
     assert data.y.tolist() == [120, 1.234, 250]
     data = read(xlsx(A=[["x", "y"], [0, 1.125], [1, 2.375], [2, "1.234,5"]]))
     assert data.y.tolist() == [1.125, 2.375, 1234.5]
+    data = read(xlsx(A=[["x", "y"], [0, 2.5], [1, "3,5"], [2, 1.125]]))
+    assert data.y.tolist() == [2.5, 3.5, 1.125]
 
 
 def written(fill, calculation="auto"):

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from polyev.base.errors import DataError
-from polyev.readers.cells import is_clock, is_date, is_missing, is_number
+from polyev.readers.cells import is_missing, is_number, is_value
 
 SPACES = " "
 COMMENT_MARKS = ("#", "%", "//", "!")
@@ -22,7 +22,7 @@ class Record:
     @cached_property
     def values(self) -> frozenset[int]:
         """The columns in which it has a number, a date or a time."""
-        return frozenset(k for k, cell in enumerate(self.cells) if is_value(cell))
+        return frozenset([k for k, cell in enumerate(self.cells) if is_value(cell)])
 
     @property
     def dates(self) -> set[int]:
@@ -37,11 +37,6 @@ class Record:
     def has_numbered_label(self) -> bool:
         """Whether it starts with a label such as ``#4``, which only looks like a comment."""
         return len(self.cells) > 1 and bool(re.fullmatch(r"#\d+", self.cells[0].strip()))
-
-
-def is_value(cell: str) -> bool:
-    """Whether a cell is a number, a date or a time."""
-    return is_number(cell) or is_date(cell) or is_clock(cell)
 
 
 def is_blank(text: str) -> bool:

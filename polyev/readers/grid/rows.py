@@ -5,7 +5,7 @@ from abc import abstractmethod
 from array import array
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import dropwhile, islice
+from itertools import chain, dropwhile, islice
 
 import numpy as np
 
@@ -47,23 +47,28 @@ class Grid(Table):
     def feed(self, rows: "RowReader") -> None:
         """Give `rows` every record."""
 
-    def find_columns(self, wanted: Wanted) -> None:
-        """Find the one block of numbers, with its header."""
-        self.layout = Layout(self.records(), self.separator, self.unit, wanted)
-        self.columns = self.layout.columns
+    def with_columns(self, wanted: Wanted | None) -> "Grid":
+        """The sheet, once its block of numbers and its header are found, if columns are wanted."""
+        if wanted is not None:
+            self.layout = Layout(self.records(), self.separator, self.unit, wanted)
+            self.columns = self.layout.columns
+        return self
 
     def read(self, request: Request) -> Cells:
         """The columns asked for."""
         try:
             self.feed(rows := RowReader(self, request))
         except marks.DoubtfulMarkError:  # the rest of a large file may show what the mark means
-            rows, start = RowReader(self, request), self.layout.start
-            every = [r.cells for r in self.records() if r.line >= start and not r.comment]
-            rows.settle_mark({k: [row[k] for row in every if k < len(row)] for k in rows.numbers})
-            self.feed(rows)
+            columns = map(self._column, request.values[bool(request.dates) :])
+            comma = bool(marks.has_decimal_comma(columns, self.separator))
+            self.feed(rows := RowReader(self, request, comma))
         rows.check_for_summaries()
         self.tail = dict(enumerate(zip(*(record.cells for record in rows.tail), strict=False)))
         return rows.cells()
+
+    def _column(self, k: int) -> Iterator[str]:
+        rows = (r.cells for r in self.records() if r.line >= self.layout.start and not r.comment)
+        return (cells[k] for cells in rows if k < len(cells))
 
 
 class RowReader:
@@ -72,21 +77,21 @@ class RowReader:
     Attributes
     ----------
     decimal_comma
-        None until the first number with a mark settles it.
+        Unless it is given, it is None until the first number with a mark settles it.
     markers
         The ways in which this file writes a missing value.
     footer
         The first line of the footer, once there is one.
     """
 
-    def __init__(self, grid: Grid, request: Request) -> None:
+    def __init__(self, grid: Grid, request: Request, decimal_comma: bool | None = None) -> None:
         self.grid, self.layout, self.request = grid, grid.layout, request
         x, as_text = request.values[0], request.dates == "any form"
         self.numbers = {k: array("d") for k in request.values if not (as_text and k == x)}
         self.texts: dict[int, list[str]] = {k: [] for k in request.texts}
         if as_text:
             self.texts[x] = []
-        self.decimal_comma: bool | None = None
+        self.decimal_comma, self._mark_is_final = decimal_comma, decimal_comma is not None
         self.markers = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"}
         self.footer: int | None = None
         self.tail: deque[Record] = deque(maxlen=TAIL_ROWS)
@@ -108,7 +113,9 @@ class RowReader:
             for k, cells in columns.items():
                 cells += [row[k] if k < len(row) else "" for row in rows]
         if self.decimal_comma is None:
-            self.settle_mark({k: [*self.grid.columns[k].sample, *columns[k]] for k in self.numbers})
+            plain = (k for k in self.numbers if k != self._dates)
+            seen = (chain(self.grid.columns[k].sample, columns[k]) for k in plain)
+            self.decimal_comma = marks.has_decimal_comma(seen, self.grid.separator)
         self.add_columns({k: self._parse(k, columns[k], first_row) for k in self.numbers}, columns)
         for k, faults in self._faults.items():
             if len(faults) > MOST_FAULTS:
@@ -137,11 +144,6 @@ class RowReader:
         lines = LineNumbers(np.asarray(self._first_rows), np.asarray(self._first_lines))
         gaps = np.asarray(self._gaps)
         return Cells(self.grid, numbers, self._faults, self.texts, self.n_rows, lines, gaps)
-
-    def settle_mark(self, columns: Mapping[int, list[str]]) -> None:
-        """Tell the decimal mark from some cells of each column of numbers, if they have one."""
-        numbers = (cells for k, cells in columns.items() if k != self._dates)
-        self.decimal_comma = marks.has_decimal_comma(numbers, self.grid.separator)
 
     def _rows_among(self, records: list[Record]) -> list[list[str]]:
         """The cells of those records that are rows, which are counted."""
@@ -183,6 +185,9 @@ class RowReader:
             if None in values and marks.groups_thousands(sample, comma, self.grid.separator):
                 values = [parse_cell(cell, comma, grouped=True) for cell in cells]
         numbers, faults = marks.with_faults(values, cells)
+        other_mark = column != self._dates and any(map(is_number, faults.values()))
+        if other_mark and not self._mark_is_final:
+            raise marks.DoubtfulMarkError("the numbers have both marks.")
         self._faults[column].update((first_row + row, text) for row, text in faults.items())
         self.markers |= {cells[r] for r in np.flatnonzero(np.isnan(numbers)) if r not in faults}
         return numbers

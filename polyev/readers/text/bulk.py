@@ -32,7 +32,7 @@ def add_chunk(rows: RowReader, chunk: str, first_line: int) -> int:
     types, x = dict.fromkeys(rows.numbers, pyarrow.float64()), rows.request.values[0]
     if dated := rows.request.dates in ("ISO", "zoned ISO"):
         types[x] = pyarrow.timestamp("us", None if rows.request.dates == "ISO" else "UTC")
-    as_text, quoted = dict.fromkeys(rows.texts, pyarrow.binary()), '"' in chunk
+    as_text, quoted = dict.fromkeys(rows.texts, pyarrow.string()), '"' in chunk
     try:
         table = _parse(rows, data, as_text | types, quoted)
         text_table = _parse(rows, data, as_text, quoted) if as_text.keys() & types else table
@@ -45,7 +45,9 @@ def add_chunk(rows: RowReader, chunk: str, first_line: int) -> int:
     broken = quoted and n_lines != np.count_nonzero(data == NEWLINE)
     if excluded or broken or (dated and (numbers[x] < EARLIEST).any()):
         return 0
-    texts = {k: _to_texts(text_table[str(k)], repeats=k not in (x, *types)) for k in as_text}
+    texts = {k: text_table[str(k)].to_pylist() for k in as_text}
+    for k in texts.keys() - {x, *types}:  # labels repeat, so each is kept once
+        texts[k] = list(map({}.setdefault, texts[k], texts[k]))
 
     kept = ~np.logical_and.reduce([np.isnan(values) for values in numbers.values()])
     if not kept.all():  # a row with no number may be blank
@@ -94,17 +96,6 @@ def _parse(
             decimal_point=DECIMAL_MARKS[rows.decimal_comma],
         ),
     )
-
-
-def _to_texts(column: pyarrow.ChunkedArray, repeats: bool) -> list[str]:
-    """Straight from the buffers, which is quicker than Arrow. What `repeats` is kept just once."""
-    cells, distinct = [], dict[str, str]()
-    for part in column.chunks:
-        _, offsets, data = part.buffers()
-        ends = np.frombuffer(offsets, np.int32, len(part) + 1)[1:]
-        joined = np.insert(np.frombuffer(data or b"", np.uint8), ends, NEWLINE)
-        cells += joined.tobytes().decode(errors="replace").split("\n")[: len(part)]
-    return list(map(distinct.setdefault, cells, cells)) if repeats else cells
 
 
 def _to_numpy(part: pyarrow.Array) -> Floats:

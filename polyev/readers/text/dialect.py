@@ -4,8 +4,8 @@ import csv
 import re
 from collections.abc import Iterable, Sequence
 
-from polyev.readers.cells import is_date, is_missing, is_number
-from polyev.readers.grid.records import SPACES, is_value
+from polyev.readers.cells import is_date, is_missing, is_number, is_value
+from polyev.readers.grid.records import SPACES
 
 # Where two separators explain the numbers equally well, the earlier one wins.
 SEPARATORS = ("\t", ";", ",", "|", SPACES)

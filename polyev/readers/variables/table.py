@@ -6,8 +6,7 @@ import numpy as np
 
 from polyev.base.errors import DataError, plural
 from polyev.data.lines import LineNumbers
-from polyev.readers.cells import is_missing
-from polyev.readers.grid.records import is_value
+from polyev.readers.cells import is_missing, is_value
 from polyev.readers.table import TAIL_ROWS, Cells, Column, Kind, Request, Table
 from polyev.readers.variables.tree import (
     Tree,

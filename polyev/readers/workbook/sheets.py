@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 import python_calamine as calamine
 
 from polyev.base.errors import DataError, listing
-from polyev.readers.cells import UNCALCULATED, Stored, is_number
+from polyev.readers.cells import UNCALCULATED, Stored, cell_text, is_number
 from polyev.readers.columns.names import find_option
 from polyev.readers.grid.layout import Layout, NoTableError
 from polyev.readers.grid.records import Record, is_blank
@@ -27,6 +27,8 @@ class SheetGrid(Grid):
         self.sheet, self._rows = name, rows
         width = len(rows[0]) if rows else 0
         self._left = next((k for k in range(width) if any(row[k] != "" for row in rows)), 0)
+        commas = any("," in cell for row in rows for cell in row if type(cell) is str)
+        self._text = _marked_text if commas else _text
         self._repeats: list[tuple[list[Any], int]] = []
         for (top, column), (bottom, _) in merged:
             span = rows[top : bottom + 1]
@@ -38,7 +40,7 @@ class SheetGrid(Grid):
     def records(self) -> Iterator[Record]:
         """Every record, from the top."""
         for number, row in enumerate(self._rows, 1):
-            cells = list(map(_text, row[self._left :]))
+            cells = list(map(self._text, row[self._left :]))
             if (text := ",".join(cells))[:1].isalnum() or not is_blank(text):
                 yield Record(number, text, cells, self.separator)
 
@@ -114,9 +116,12 @@ def _read_sheet(workbook: Any, name: str, inspector: SheetInspector) -> SheetGri
 
 
 def _text(value: object) -> str:
-    if isinstance(value, float):
-        return Stored(str(value).removesuffix(".0"))
-    return value.value if isinstance(value, calamine.CellError) else str(value)
+    return value.value if isinstance(value, calamine.CellError) else cell_text(value)
+
+
+def _marked_text(value: object) -> str:
+    """Marks the numbers, so that decimal commas in cells of text cannot change their meaning."""
+    return Stored(cell_text(value)) if isinstance(value, float) else _text(value)
 
 
 def _table_width(grid: SheetGrid) -> int:
