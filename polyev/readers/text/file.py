@@ -21,7 +21,7 @@ from polyev.readers.text.dialect import (
     without_trailing_comment,
 )
 
-FIRST_CHUNK, CHUNK = 2**14, 2**22
+FIRST_CHUNK, CHUNK = 2**14, 2**20
 LONGEST_LINE = 2**21
 # In a smaller file, importing Arrow would take longer than it saves.
 BULK_BYTES = 2**20
