@@ -38,10 +38,10 @@ for k in range(1000):
     groups.append(pandas.DataFrame({"group": f"g{k:03}", "x": x, "y": y}))
 pandas.concat(groups).to_csv("groups.csv", index=False)
 
-for n in (24, 150):
+for n in (24, 144):
     x = np.linspace(1, 100, n)
     write(f"growing{n}.csv", x, (5 + 2 * x + random.normal(0, 0.1 + 0.05 * x)).round(4))
-for n in (24, 150, 650, 10**6):
+for n in (24, 144, 648, 10**6):
     x, drift = np.linspace(-1, 1, n), lfilter([1], [1, -0.8], random.normal(0, 0.1, n))
     write(f"serial{n}.csv", x.round(8), (1 + 4 * x + 3 * x**2 + drift).round(6))
 x, y = cubic(10**6)
@@ -49,3 +49,21 @@ write("strays.csv", x, (y + (random.random(10**6) < 0.01) * random.normal(0, 5, 
 pandas.DataFrame({"absorbance": random.uniform(0.02, 1.1, 10**5).round(5)}).to_csv(
     "readings.csv", index=False
 )
+for n in (133, 10**5):
+    x = random.uniform(0, 10, n)
+    peak = x / 5 + 3 * np.exp(-((x - 6) ** 2))
+    write(f"smooth{n}.csv", x.round(5), (peak + random.normal(0, 0.3, n)).round(5))
+hours = np.arange(87_660)
+level = hours / 50_000 + 8 * np.cos(2 * np.pi * hours / 8766) + 3 * np.sin(2 * np.pi * hours / 24)
+times = pandas.date_range("2010-01-01", periods=len(hours), freq="h")
+for name, carried in ("hourly", 0.0), ("hourly_drift", 0.9):
+    y = level + lfilter([1], [1, -carried], random.normal(size=len(hours)))
+    pandas.DataFrame({"time": times, "y": y.round(2)}).to_csv(f"{name}.csv", index=False)
+shops, months = [], np.arange(120)
+for k in range(100):
+    season = random.uniform(2, 12) * np.sin(np.pi * months / 6 + random.uniform(0, 6))
+    drift = lfilter([1], [1, -random.uniform(0, 1)], random.normal(0, 2, 120))
+    sales = 200 + random.normal(0, 0.4) * months + season + drift
+    dates = pandas.date_range("2015-01-01", periods=120, freq="MS")
+    shops.append(pandas.DataFrame({"shop": f"s{k:02}", "month": dates, "sales": sales.round(1)}))
+pandas.concat(shops).to_csv("monthly.csv", index=False)

@@ -105,13 +105,50 @@ def unknowns(ours, theirs):
 
 def noisy_rows():
     """The default options on unequal, serial and contaminated data."""
-    for kind, sizes in (("growing", (24, 150)), ("serial", (24, 150, 650))):
+    for kind, sizes in (("growing", (24, 144)), ("serial", (24, 144, 648))):
         for n in sizes if shutil.which("Rscript") else ():
             ours, theirs = f"evidence {kind}{n}.csv --json", f"gls.R {kind}{n}.csv"
             yield Row(f"{n} rows, {kind} noise", "R: gls, lmrob", ours, theirs, degrees_apart, 1)
     for task, path, peer in (("serial", "serial1000000", "GLSAR"), ("strays", "strays", "RLM")):
         ours, theirs = f"evidence {path}.csv --json", f"noisy.py {task} {path}.csv"
         yield Row(f"1,000,000 rows, {task}", peer, ours, theirs, degrees_apart)
+
+
+def curves(ours, theirs):
+    return largest([point["curve"] for point in json.loads(ours)["points"]], json.loads(theirs))
+
+
+def amplitudes(ours, theirs):
+    found = [cycle["amplitude"] for cycle in json.loads(ours)["shape"]["cycles"]]
+    return largest(found, json.loads(theirs))
+
+
+def forecasts(ours, theirs):
+    """The mean gap, relative to the forecast."""
+    found = [point["mean"] for line in ours.splitlines() for point in json.loads(line)["points"]]
+    return statistics.mean(abs(a / b - 1) for a, b in zip(found, json.loads(theirs), strict=True))
+
+
+def last_upper_ends(ours, theirs):
+    ends = []
+    for text in ours, theirs:
+        header, last = text[: text.index("\n")], text[text.rindex("\n", 0, -1) :]
+        ends.append(float(last.split(",")[header.split(",").index("upper")]))
+    return abs(ends[0] - ends[1])
+
+
+def shape_rows():
+    """Curves that are no polynomial, cycles and forecasts."""
+    if shutil.which("Rscript"):
+        for n, peer in (133, "gam"), (10**5, "bam"):
+            ours = f"predictive smooth{n}.csv --grid 0 10 141 --json"
+            theirs = f"gam.R {peer} smooth{n}.csv"
+            yield Row(f"a smooth curve, {n:,} rows", f"R: {peer}", ours, theirs, curves, 0.3)
+        for name, work in ("hourly", "two cycles"), ("hourly_drift", "two cycles and drift"):
+            ours, theirs = f"evidence {name}.csv --json", f"gam.R cycles {name}.csv"
+            yield Row(f"87,660 hours, {work}", "R: bam", ours, theirs, amplitudes, 0.2)
+    ours, theirs = "predictive monthly.csv --by shop --ahead 18 --json", "ets.py monthly.csv"
+    yield Row("100 monthly series, 18 ahead", "AutoETS", ours, theirs, forecasts, 0.03)
 
 
 def job_rows():
@@ -134,6 +171,7 @@ def job_rows():
 
 def rows():
     yield from noisy_rows()
+    yield from shape_rows()
     exercise, many = f"evidence {MAT} -N 500", " ".join(f"small/{k:03}.csv" for k in range(1000))
     for peer, method, allowed in (("SciPy's normal cdf", "cdf", 0.05), ("dynesty", "dynesty", 0.6)):
         theirs = f"exercise.py {method} {MAT}"
@@ -164,6 +202,9 @@ def rows():
         ours = f"predictive 300.csv --degree 3 --grid -1 1 {count} --draws 0 --json"
         theirs = f"ols.py grid 300.csv {count}"
         yield Row(f"predictive, grid of {count:,}", "statsmodels", ours, theirs, intervals, 1e-8)
+    ours = "predictive 300.csv --degree 3 --grid -1 1 1000000 --csv"
+    theirs = "ols.py csv 300.csv 1000000"
+    yield Row("a million points to CSV", "statsmodels, pandas", ours, theirs, last_upper_ends, 1e-8)
     ours, theirs = "predictive 300.csv --degree 3 --invert 2 --json", "ols.py invert 300.csv 2"
     yield Row("predictive --invert", "statsmodels, brentq", ours, theirs, roots, 1e-9)
     for n in (30, 10**5, 10**6):

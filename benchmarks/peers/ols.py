@@ -2,6 +2,7 @@
 
 python ols.py scan FILE          each degree's log-likelihood and standard errors
 python ols.py grid FILE COUNT    a cubic's prediction interval on a grid
+python ols.py csv FILE COUNT     the same, with the other columns of polyev's table, as CSV
 python ols.py invert FILE Y      the x of a reading on a cubic, with its interval
 python ols.py report FILE        the scan, the interval and four figures
 """
@@ -24,6 +25,15 @@ def predict(at):
 if task == "grid":
     grid = np.linspace(-1, 1, int(rest[0]))
     print(json.dumps(predict(grid).assign(x=grid).to_dict("records")))
+elif task == "csv":
+    grid, fit = np.linspace(-1, 1, int(rest[0])), fits[3]
+    table = predict(grid).rename(columns={"obs_ci_upper": "upper"})
+    rate = fit.get_prediction(np.pad(np.vander(grid, 3) * [3, 2, 1], [(0, 0), (0, 1)]))
+    table["slope"], table[["slope_lower", "slope_upper"]] = rate.predicted_mean, rate.conf_int()
+    table["sd"], table["plugin_sd"] = np.sqrt(table["mean_se"] ** 2 + fit.scale), fit.scale**0.5
+    table["extrapolated"] = (grid < x.min()) | (grid > x.max())
+    table = table.assign(x=grid, curve=table["mean"], cycle=0.0, plugin_mean=table["mean"])
+    table.to_csv(sys.stdout, index=False)
 elif task == "invert":
     from scipy.optimize import brentq
 
