@@ -1,7 +1,6 @@
 """The columns of the design, and one pass over the rows that reduces them to small matrices."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 from typing import TypeVar
@@ -11,6 +10,7 @@ import numpy as np
 from polyev.algebra.sample import Sample
 from polyev.base.arrays import Floats, Integers
 from polyev.base.blocks import ROWS, map_blocks
+from polyev.base.records import Record
 from polyev.numerics.basis import Basis
 from polyev.numerics.whitening import Whitening, markov_whitening
 from polyev.shapes.base import Axis, Columns, Shape
@@ -26,8 +26,7 @@ OVERLAP = 1024
 UNEXPLAINED = 1e-13
 
 
-@dataclass(frozen=True, eq=False)
-class Design:
+class Design(Record, frozen=True):
     """The shapes' columns, then the polynomial's, and last y − `offset`."""
 
     parts: tuple[Columns, ...]
@@ -86,8 +85,7 @@ def map_overlapping(
     return map_blocks(with_overlap, count, label, 2 * ROWS if correlated else ROWS)
 
 
-@dataclass(frozen=True, eq=False)
-class Reduced:
+class Reduced(Record, frozen=True):
     """All that the evidence needs of a design under one noise, whatever the number of rows.
 
     Whitened, the polynomial's columns and y are Q·`triangle`, and the shapes' columns are Z.

@@ -1,6 +1,6 @@
 """The residuals of a setting's fit, read in blocks."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from polyev.algebra.design import Design, map_overlapping
 from polyev.algebra.sample import PILOT_ROWS
 from polyev.algebra.scorer import Scorer, Solved
-from polyev.base.arrays import Floats, Integers
+from polyev.base.arrays import Floats, Integers, distinct
 from polyev.numerics.whitening import Whitening
 from polyev.terms.base import Setting, Stage
 from polyev.terms.residuals import Residuals
@@ -86,7 +86,7 @@ class SettingResiduals(Residuals):
             first, last = np.searchsorted(places - read.start, [own.start, own.stop]).tolist()
             inside = places[first:last] - read.start
             excess[first:last] = whitening.step_excess(ones[0])[inside]
-            starts = np.union1d(0, inside - own.start)
+            starts = distinct(0, inside - own.start)
             parts = (values, np.ones((1, values.shape[1])))
             if whitening.weights is not None:
                 parts = whitening.transposed(whitening.whiten(values)), whitening.transposed(ones)
@@ -121,7 +121,7 @@ class SettingResiduals(Residuals):
     @cached_property
     def _design(self) -> Design:
         design = self.solved.design
-        return replace(design, basis=design.basis.truncated(int(self.degrees[0])))
+        return design.replacing(basis=design.basis.truncated(int(self.degrees[0])))
 
     @cached_property
     def _root(self) -> Floats:

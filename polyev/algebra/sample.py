@@ -1,11 +1,11 @@
 """The rows that are fitted, and the few that stand for a large input in a first look."""
 
-from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import numpy as np
 
-from polyev.base.arrays import Floats, Integers
+from polyev.base.arrays import Floats, Integers, distinct
+from polyev.base.records import Record
 from polyev.noise.base import Covariance, covariance_of
 from polyev.noise.plain import Plain
 from polyev.terms.base import Setting
@@ -17,8 +17,7 @@ RUNS, RUN_LENGTH, SPREAD, TOGETHER = 12, 40, 144, 2
 PILOT_ROWS = RUNS * RUN_LENGTH + SPREAD * TOGETHER
 
 
-@dataclass(frozen=True, eq=False)
-class Sample:
+class Sample(Record, frozen=True):
     """Some points and their plain noise. Any kind of noise or shape needs them sorted by x.
 
     Attributes
@@ -31,12 +30,12 @@ class Sample:
         In a pilot, the place of each among all rows.
     """
 
-    x: Floats = field(repr=False)
-    y: Floats = field(repr=False)
-    plain: Plain = field(repr=False)
-    variance: Floats | None = field(repr=False)
-    sequence: Integers | None = field(default=None, repr=False)
-    rows: Integers | None = field(default=None, repr=False)
+    x: Floats
+    y: Floats
+    plain: Plain
+    variance: Floats | None
+    sequence: Integers | None = None
+    rows: Integers | None = None
 
     def dataset_rows(self, rows: Integers) -> Integers:
         """Indices into x and y, as rows of the dataset."""
@@ -70,8 +69,8 @@ class Sample:
             return self
         starts = np.linspace(0, n - RUN_LENGTH, RUNS).astype(np.int64)[:, None]
         spread = np.linspace(0, n - TOGETHER, SPREAD).astype(np.int64)[:, None]
-        rows = np.union1d(starts + np.arange(RUN_LENGTH), spread + np.arange(TOGETHER))
-        return replace(self.take(rows), rows=rows)
+        rows = distinct(starts + np.arange(RUN_LENGTH), spread + np.arange(TOGETHER))
+        return self.take(rows).replacing(rows=rows)
 
     def without_copies(self) -> "Sample":
         """The sorted rows, each once if every repeat of an x is a copy, or every row has copies."""

@@ -16,6 +16,7 @@ from polyev.algebra.design import Design, Reduced, parts_of, reduce
 from polyev.algebra.sample import Sample
 from polyev.base.arrays import Floats
 from polyev.base.blocks import ROWS
+from polyev.base.records import Record
 from polyev.noise.base import frees_scale
 from polyev.numerics.basis import Basis, leja_basis
 from polyev.numerics.factorisation import DEPENDENT, RSS_FLOOR
@@ -36,8 +37,7 @@ class _Member(NamedTuple):
     reduced: Reduced
 
 
-@dataclass(frozen=True, eq=False)
-class Solved:
+class Solved(Record, frozen=True):
     """One setting's fit of every degree.
 
     Attributes
@@ -54,11 +54,11 @@ class Solved:
         What the shapes add to log det C.
     """
 
-    sample: Sample = field(repr=False)
+    sample: Sample
     setting: Setting
-    design: Design = field(repr=False)
-    upper: Floats = field(repr=False)
-    rss: Floats = field(repr=False)
+    design: Design
+    upper: Floats
+    rss: Floats
     sigma: float | None
     log_det: float
 

@@ -15,7 +15,7 @@ MARGIN, MOST_POINTS = 4.0, 500
 def straight_in_logs(fit: Fit) -> list[Notice]:
     """Compare the fit with an exponential and a power law, each with noise in proportion to y."""
     rows = np.arange(0, fit.data.n_points, 1 + fit.data.n_points // MOST_POINTS)
-    rows = np.setdiff1d(rows, fit.stray_rows)
+    rows = np.setdiff1d(rows, fit.stray_rows, assume_unique=True)
     x, y, n = fit.data.x[rows], fit.data.y[rows], len(rows)
     drifts = bool(fit.weights.setting.only(Stage.CORRELATION))
     is_whole = n == fit.data.n_points and not fit.weights.has_rival

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from polyev.base.arrays import distinct
 from polyev.base.errors import Notice, listing, numbered, plural
 from polyev.base.limits import MAX_DEGREE
 from polyev.checks.logs import straight_in_logs
@@ -41,7 +42,7 @@ def _stand_in(fit: Fit) -> Notice:
     """How far the polynomial that stands in for the curve strays from it, within the data."""
     curve, posterior, y_scale = fit.predictor.best, fit.best.posterior, fit.y_scale
     low, high = fit.predictor.x_range
-    x = np.union1d(np.linspace(low, high, 201), curve.landmarks(low, high)[:1000])
+    x = distinct(np.linspace(low, high, 201), curve.landmarks(low, high)[:1000])
     values = posterior.basis.evaluate(posterior.rounded[0], x)
     whole = curve.offset + curve.polynomial(x)
     for term in curve.shapes:

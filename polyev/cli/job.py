@@ -4,12 +4,13 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import polyev.api as api
 from polyev.base.errors import OptionError
+from polyev.base.records import Record
 from polyev.cli.destinations import STDOUT, figure_format, figure_targets, series_names, stem
 from polyev.cli.reading import reading_arguments
 from polyev.data.dataset import Dataset
@@ -28,8 +29,7 @@ QUESTIONS = (
 FORMS = {"as_json": "--json", "as_csv": "--csv", "export": "--export"}
 
 
-@dataclass(frozen=True)
-class Task:
+class Task(Record, frozen=True, eq=True):
     """One dataset, and where its figure and its report go, if anywhere."""
 
     data: Dataset

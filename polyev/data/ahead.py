@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from polyev.base.arrays import Floats, Integers
+from polyev.base.arrays import Floats, Integers, distinct, median
 from polyev.base.errors import DataError
 from polyev.data.dataset import Dataset
 from polyev.data.dates import DAY, HOUR, MICROSECONDS, SECOND, YEAR
@@ -59,7 +59,7 @@ def _is_named_as_time(name: str) -> bool:
 
 def steps_ahead(data: Dataset, count: int) -> Floats:
     """The x of the next steps, at the data's own spacing and on their calendar if they have one."""
-    x, axis, steps = np.unique(data.x)[-LATEST:], data.source.dates, np.arange(1, count + 1)
+    x, axis, steps = distinct(data.x)[-LATEST:], data.source.dates, np.arange(1, count + 1)
     if len(x) < 2:
         raise DataError(f"{data.source.x} has one value, so no step to go ahead by. Give --at.")
     if axis is None:
@@ -83,7 +83,7 @@ def _usual_step(x: Floats) -> float:
     ends = np.searchsorted(gaps, gaps * (1 + SAME_STEP))
     first = int(np.argmax(ends - np.arange(len(gaps))))
     alike = gaps[first : ends[first]]
-    step, multiples = float(np.median(alike)), np.diff(x) / alike.mean()
+    step, multiples = median(alike), np.diff(x) / alike.mean()
     if 2 * np.isclose(alike, step, rtol=1e-9, atol=0).sum() > len(alike) and step >= 1:
         return step
     if np.abs(multiples - multiples.round()).max() > SAME_STEP or multiples.min() < 0.5:

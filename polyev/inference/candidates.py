@@ -1,7 +1,6 @@
 """The polynomials in x: their evidence, and their fit under the most probable setting."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,6 +11,7 @@ from polyev.algebra.scorer import Solved
 from polyev.base.arrays import Floats, Integers
 from polyev.base.blocks import map_blocks
 from polyev.base.errors import DataError
+from polyev.base.records import Record
 from polyev.inference.degrees import Ceiling
 from polyev.inference.model import Model
 from polyev.noise.base import frees_scale
@@ -31,8 +31,7 @@ def probabilities(log_odds: Floats) -> Floats:
     return np.asarray(odds / odds.sum())
 
 
-@dataclass(frozen=True, eq=False)
-class Regression:
+class Regression(Record, frozen=True):
     """The data under one setting, factorised up to degree `top` when first needed.
 
     Attributes
@@ -42,10 +41,10 @@ class Regression:
     """
 
     sample: Sample
-    model: Model = field(repr=False)
+    model: Model
     setting: Setting
     top: int
-    solved: tuple[Solved, int] | None = field(default=None, repr=False)
+    solved: tuple[Solved, int] | None = None
 
     @property
     def sigma(self) -> float | None:
@@ -62,7 +61,7 @@ class Regression:
         solved, degree = self.solved
         design, size = solved.design, solved.size(degree)
         shapes = (solved.root(degree) @ solved.upper[:size, -1])[: design.starts[-1]]
-        constant = replace(design, basis=design.basis.truncated(0))
+        constant = design.replacing(basis=design.basis.truncated(0))
 
         def less_shapes(rows: slice) -> Floats:
             columns, values = constant.values(sample.x[rows], sample.y[rows])
@@ -82,8 +81,7 @@ class Regression:
         return model.prior_class(self.factorisation, model.width, model.coefficients, model.seed)
 
 
-@dataclass(frozen=True, eq=False)
-class Candidate:
+class Candidate(Record, frozen=True):
     """The polynomial of one degree, under one setting."""
 
     regression: Regression
@@ -94,8 +92,7 @@ class Candidate:
         return self.regression.prior.posterior(self.degree)
 
 
-@dataclass(frozen=True, eq=False)
-class Weights:
+class Weights(Record, frozen=True):
     """The evidence and the prior of each degree.
 
     Attributes

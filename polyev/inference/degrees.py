@@ -1,10 +1,10 @@
 """Which degrees to weigh, and where the data stop them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from polyev.base.arrays import Floats
 from polyev.base.errors import DataError, OptionError, listing, plural
+from polyev.base.records import Record
 from polyev.inference.model import Model
 from polyev.numerics.factorisation import Factorisation
 
@@ -13,8 +13,7 @@ from polyev.numerics.factorisation import Factorisation
 USUAL_TOP, SCAN_TOP, BEYOND_BEST = 6, 20, 2
 
 
-@dataclass(frozen=True)
-class Ceiling:
+class Ceiling(Record, frozen=True, eq=True):
     """The highest degree that the data can carry, and why it is no higher.
 
     It is `open` if the factorisation ended before the data did.
@@ -76,8 +75,7 @@ def default_count(degrees: Sequence[int], log_evidence: Floats) -> int:
     return sum(degree <= max(USUAL_TOP, best + BEYOND_BEST) for degree in degrees)
 
 
-@dataclass(frozen=True)
-class Asked:
+class Asked(Record, frozen=True, eq=True):
     """The degrees that the user fixed, by option or by coefficients; none for the default."""
 
     degrees: tuple[int, ...] = ()

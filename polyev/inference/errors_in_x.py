@@ -9,8 +9,6 @@ passes nearer to every point, which can then choose its ξ along it, so χ² fal
 a line. So a term is tested in the regression of the degree below, where no ξ has seen it.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from polyev.algebra.sample import Sample
@@ -42,7 +40,7 @@ def weigh_with_errors_in_x(
     if not model.kinds and not model.shapes:
         return weights
     # Every ξ is distinct, so the range of degrees stays the one that x itself allows.
-    same_degrees, inflation = replace(asked, degrees=weights.degrees), np.ones(len(x_sigma))
+    same_degrees, inflation = asked.replacing(degrees=weights.degrees), np.ones(len(x_sigma))
     for _ in range(PASSES):
         linear = _linearised(ordinary, x_sigma, degree, inflation).sample
         noisy = weigh(linear, model, same_degrees, found := explore(linear, model))
@@ -50,11 +48,11 @@ def weigh_with_errors_in_x(
             mixture = (
                 plain_mixture(found, weights.degrees, weights.probabilities) if found else None
             )
-            return replace(weights, mixture=mixture)
+            return weights.replacing(mixture=mixture)
         # The next curve is found without the strays' pull.
         degree, inflation = noisy.best_degree, np.ones(len(x_sigma))
         inflation[noisy.stray_rows] = 1e6
-    return replace(noisy, ceiling=weights.ceiling)
+    return noisy.replacing(ceiling=weights.ceiling)
 
 
 def _weigh_degrees(

@@ -1,6 +1,6 @@
 """The whole model, weighed once whatever degrees were asked for."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from polyev.algebra.scorer import Scorer
 from polyev.base.arrays import Floats
 from polyev.base.errors import DataError
 from polyev.base.limits import MAX_DEGREE
+from polyev.base.records import Record
 from polyev.inference import degrees as ranges
 from polyev.inference.candidates import Regression
 from polyev.inference.model import Model
@@ -24,8 +25,7 @@ PLAIN = Setting()
 FIRST_TOP, NEGLIGIBLE = ranges.USUAL_TOP + ranges.BEYOND_BEST, 1e-4
 
 
-@dataclass(frozen=True, eq=False)
-class Exploration:
+class Exploration(Record, frozen=True):
     """The settings that were scored.
 
     Attributes
@@ -40,12 +40,12 @@ class Exploration:
         Whether rows that were copies of others count once.
     """
 
-    spacing: Spacing = field(repr=False)
-    scorer: Scorer = field(repr=False)
-    wide: Scorer = field(repr=False)
-    settings: list[Setting] = field(repr=False)
-    table: Floats = field(repr=False)
-    log_other_weights: Floats = field(repr=False)
+    spacing: Spacing
+    scorer: Scorer
+    wide: Scorer
+    settings: list[Setting]
+    table: Floats
+    log_other_weights: Floats
     copies: bool
 
     @cached_property
@@ -76,7 +76,7 @@ def explore(sample: Sample, model: Model) -> Exploration | None:
     if free < lowest or first.supported < 1:
         return None
     most = max(free, ranges.default_ceiling(first, first.sigma).degree)
-    spacing = replace(model.spacing, x=sample.x)
+    spacing = model.spacing.replacing(x=sample.x)
     if first.is_rounding(first.rss[free]) and sample.pilot is not sample:
         first = Regression(sample, model, PLAIN, reach).factorisation
     # An exact fit is plain, if it has two distinct x to spare.

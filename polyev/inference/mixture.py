@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from polyev.algebra.scorer import Scorer
 from polyev.base.arrays import Floats, Integers
 from polyev.base.limits import MAX_DEGREE
+from polyev.base.records import Record
 from polyev.inference.exploration import PLAIN, Exploration
 from polyev.noise.base import Noise
 from polyev.terms.base import Setting, Stage
@@ -22,8 +22,7 @@ FAINT = 1e-5
 HANDOVER = 0.05
 
 
-@dataclass(frozen=True, eq=False)
-class Mixture:
+class Mixture(Record, frozen=True):
     """Some settings, with the probability : (settings, MAX_DEGREE + 1) of each at each degree.
 
     Attributes
@@ -34,10 +33,10 @@ class Mixture:
         One that reaches all of these degrees.
     """
 
-    exploration: Exploration = field(repr=False)
-    scorer: Scorer = field(repr=False)
-    settings: Sequence[Setting] = field(repr=False)
-    shares: Floats = field(repr=False)
+    exploration: Exploration
+    scorer: Scorer
+    settings: Sequence[Setting]
+    shares: Floats
 
     @property
     def is_plain(self) -> bool:

@@ -6,7 +6,7 @@ from importlib import import_module
 
 import numpy as np
 
-from polyev.base.arrays import Floats
+from polyev.base.arrays import Floats, median
 from polyev.base.errors import DataError, OptionError
 from polyev.base.limits import EXERCISE_SIGMA
 from polyev.data.ahead import calendar_periods, is_time
@@ -200,7 +200,7 @@ def _noise_level(data: Dataset, options: Options) -> NoiseLevel:
     """The first that applies: the option, the data's own, the exercise's, or unknown."""
     source = "data" if options.sigma is None else "--sigma"
     if isinstance(data.sigma, np.ndarray):
-        unit = float(np.median(data.sigma))
+        unit = median(data.sigma)
         return NoiseLevel(
             None if options.relative_errors else unit, source, data.sigma / unit, unit
         )

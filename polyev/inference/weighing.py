@@ -60,7 +60,7 @@ def weigh(sample: Sample, model: Model, asked: ranges.Asked, found: Exploration 
         return _weigh_mixture(model, asked, found, masses, (raised - plain) / (1 - plain), fixed)
     sample = found.scorer.sample if found.copies else sample
     weights = weigh_plain(sample, model, asked, classical_weights(model))
-    return replace(weights, mixture=plain_mixture(found, weights.degrees, weights.probabilities))
+    return weights.replacing(mixture=plain_mixture(found, weights.degrees, weights.probabilities))
 
 
 def _weigh_mixture(
@@ -153,7 +153,7 @@ def _scores(found: Exploration, scorer: Scorer, masses: Masses, degrees: Sequenc
     if len(rows):
         table[rows] = scorer.score([settings[row] for row in rows.tolist()])
     if degrees:
-        table[:, np.setdiff1d(np.arange(MAX_DEGREE + 1), degrees)] = -np.inf
+        table[:, np.delete(np.arange(MAX_DEGREE + 1), degrees)] = -np.inf
     return table
 
 

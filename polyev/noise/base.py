@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -46,8 +45,7 @@ class Covariance(NamedTuple):
         return Whitening(1 / np.sqrt(self.own)) if np.ndim(self.own) else Whitening()
 
 
-@dataclass(frozen=True, eq=False)
-class Noise(Term):
+class Noise(Term, frozen=True):
     """A term that changes the covariance of the readings."""
 
     # Whether it sets a stated noise level aside, and measures the level from the scatter.

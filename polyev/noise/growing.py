@@ -3,7 +3,6 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,8 +18,7 @@ from polyev.terms.spacing import Spacing, ramp
 KNEE_STEP, MOST_KNEES = 4.0, 10
 
 
-@dataclass(frozen=True, eq=False)
-class Growing(Noise):
+class Growing(Noise, frozen=True):
     """A standard deviation that follows some shape, and is 1 at the `median` x."""
 
     median: float
@@ -56,8 +54,7 @@ class Growing(Noise):
         )
 
 
-@dataclass(frozen=True, eq=False)
-class Ramp(Growing):
+class Ramp(Growing, frozen=True):
     """A straight line from 1 at the `quiet` end to `ratio` at the `loud` one, and never under 1."""
 
     quiet: float
@@ -69,8 +66,7 @@ class Ramp(Growing):
         return np.asarray(1 + (self.ratio - 1) * np.maximum(along, 0))
 
 
-@dataclass(frozen=True, eq=False)
-class Dilution(Growing):
+class Dilution(Growing, frozen=True):
     """A power of sqrt(x² + knee²): a constant floor, and then noise that follows x."""
 
     knee: float

@@ -1,16 +1,15 @@
 """Plain noise: independent, and either equal or as the error bars state."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from polyev.base.arrays import Floats
+from polyev.base.records import Record
 from polyev.terms.findings import Findings
 
 
-@dataclass(frozen=True, eq=False)
-class Plain:
+class Plain(Record, frozen=True):
     """The noise that every kind starts from.
 
     Attributes

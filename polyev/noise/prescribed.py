@@ -1,7 +1,5 @@
 """The weights 1/x and 1/x² that laboratory methods prescribe. Their scale is free."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from polyev.base.arrays import Floats
@@ -13,8 +11,7 @@ from polyev.noise.plain import Plain
 from polyev.terms.findings import Findings
 
 
-@dataclass(frozen=True, eq=False)
-class Prescribed(Plain):
+class Prescribed(Plain, frozen=True):
     """A variance that is a power of the user's own x, even where the fit is in log x."""
 
     name: str

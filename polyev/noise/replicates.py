@@ -1,7 +1,6 @@
 """Readings at one x share an error, as several injections of one preparation do."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,8 +16,7 @@ from polyev.terms.spacing import Spacing, ramp
 MIN_LEVELS = 4
 
 
-@dataclass(frozen=True, eq=False)
-class Replicates(Noise):
+class Replicates(Noise, frozen=True):
     """A random effect for each level of x, whose variance is `ratio` times a reading's own."""
 
     ratio: float

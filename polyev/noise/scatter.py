@@ -1,7 +1,6 @@
 """Scatter that the stated error bars, or --sigma, do not match."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,8 +13,7 @@ from polyev.terms.findings import Findings
 from polyev.terms.spacing import Spacing
 
 
-@dataclass(frozen=True, eq=False)
-class Scatter(Noise):
+class Scatter(Noise, frozen=True):
     """The error bars with a constant `added` in quadrature, all times a free factor."""
 
     added: float

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,8 +25,7 @@ WALK = 8.0
 RESOLVED_ROWS = 400
 
 
-@dataclass(frozen=True, eq=False)
-class Serial(Noise):
+class Serial(Noise, frozen=True):
     """A drift with correlation exp(−distance / `length`), plus white noise.
 
     On evenly spaced x the drift is an AR(1) process. `white` is the variance of the white noise
@@ -79,7 +77,7 @@ class Serial(Noise):
         )
         rows = len(spacing.x) / RESOLVED_ROWS
         whole = nearest.log_weights + math.log((1 - 1 / rows) / rows)
-        return [replace(nearest, log_weights=whole, length=length, white=white)]
+        return [nearest.replacing(log_weights=whole, length=length, white=white)]
 
     def apply(self, covariance: Covariance, x: Floats, rows: Integers | None) -> Covariance:
         change = covariance.sound / (1 + self.white)
@@ -93,7 +91,7 @@ class Serial(Noise):
         return f"Noise drifts: readings within about {within} share their error."
 
 
-class RandomWalk(Serial):
+class RandomWalk(Serial, frozen=True):
     """A drift that does not return within the data."""
 
     def describe(self, found: Findings) -> str:

@@ -5,12 +5,11 @@ studentised residual in turn, or, among many rows, by taking all that lie far ou
 """
 
 import math
-from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from polyev.base.arrays import Floats, Integers
+from polyev.base.arrays import Floats, Integers, median
 from polyev.noise.base import Covariance, Noise
 from polyev.numerics.deletion import delete_in_turn
 from polyev.numerics.whitening import Whitening
@@ -28,13 +27,12 @@ MOST_RANK = 17
 EXACT = 1e-13
 
 
-@dataclass(frozen=True, eq=False)
-class Strays(Noise):
+class Strays(Noise, frozen=True):
     """Some ascending `rows`, each with the rank k of its factor, among `n_points`."""
 
     rows: Integers
     ranks: Integers
-    n_points: int = field(repr=False)
+    n_points: int
 
     name = "strays"
     stage = Stage.ROWS
@@ -141,7 +139,7 @@ def _all_far_out(residuals: Residuals) -> tuple[Integers, Integers]:
     """The rows that are more likely stray than not, at the rate that the plainest suggest."""
     apart, z = residuals.spikes()
     some = np.abs(z[:: 1 + len(z) // 10_000])
-    scale = residuals.sigma or max(1.48 * float(np.median(some)), residuals.resolution / 3, 1e-300)
+    scale = residuals.sigma or max(1.48 * median(some), residuals.resolution / 3, 1e-300)
     rows = np.flatnonzero((z > 3 * scale) | (z < -3 * scale))
     # Under drift a stray also raises the scores of its neighbours.
     before, after = np.abs(z[np.maximum(rows - 1, 0)]), np.abs(z[np.minimum(rows + 1, len(z) - 1)])

@@ -7,17 +7,16 @@ its relative accuracy for timestamps, for log-spaced x and far outside the data 
 """
 
 import math
-from dataclasses import dataclass, replace
 from decimal import Decimal
 
 import numpy as np
 
 from polyev.base.arrays import Decimals, Floats
+from polyev.base.records import Record
 from polyev.numerics import exact
 
 
-@dataclass(frozen=True, eq=False)
-class Basis:
+class Basis(Record, frozen=True):
     """The basis polynomials N₀ to N_degree.
 
     Attributes
@@ -47,7 +46,7 @@ class Basis:
     def truncated(self, degree: int) -> "Basis":
         """The same basis, up to a lower degree."""
         nodes, scales = self.nodes[:degree], self.scales[:degree]
-        return replace(self, nodes=nodes, scales=scales, supported=min(self.supported, degree))
+        return self.replacing(nodes=nodes, scales=scales, supported=min(self.supported, degree))
 
     def fill(self, out: Floats, x: Floats) -> Floats:
         """Write N_k(x) into each row k of `out`, and return it."""

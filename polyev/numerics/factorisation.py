@@ -6,14 +6,15 @@ a lower degree uses the leading part of R and z.
 """
 
 import math
-from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 
+import msgspec
 import numpy as np
 
 from polyev.base.arrays import Decimals, Floats, Integers
 from polyev.base.blocks import map_blocks
+from polyev.base.records import Record
 from polyev.numerics import exact
 from polyev.numerics.basis import Basis, leja_basis
 from polyev.numerics.gram import exact_gram
@@ -31,8 +32,7 @@ RSS_FLOOR = 2.0**-104
 REFINE_ROWS = 5000
 
 
-@dataclass(frozen=True, eq=False)
-class Factorisation:
+class Factorisation(Record, frozen=True):
     """The triangle [[R, z], [0, ρ]] of some points.
 
     Attributes
@@ -57,7 +57,7 @@ class Factorisation:
     triangle: Floats
     extended: Decimals | None = None
     log_det_of_shapes: float = 0.0
-    _refinements: dict[int, "Factorisation"] = field(default_factory=dict, init=False, repr=False)
+    _refinements: dict[int, "Factorisation"] = msgspec.field(default_factory=dict)
 
     @property
     def n_points(self) -> int:
@@ -164,8 +164,8 @@ class Factorisation:
                 gram[0, 0] += self.basis.origin
                 extended = exact.cholesky(gram)
             triangle = exact.floats(extended)
-            self._refinements[top] = replace(
-                self, basis=basis, triangle=triangle, extended=extended
+            self._refinements[top] = self.replacing(
+                basis=basis, triangle=triangle, extended=extended
             )
         return self._refinements[top]
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from polyev.base.arrays import Floats
+from polyev.base.arrays import Floats, distinct
 
 # Points are put on a lattice with this many cells to the fastest turn, up to MOST_CELLS, and
 # frequencies are tried this many times to a turn.
@@ -37,7 +37,7 @@ def fundamental(
     frequencies, powers = periodogram(position, left, band[1])
     best, most = peak, -np.inf
     for times in range(1, min(HARMONICS, int(peak / band[0] + 0.1)) + 1):
-        others = np.setdiff1d(np.arange(1, HARMONICS + 1), times) * peak / times
+        others = np.delete(np.arange(1, HARMONICS + 1), times - 1) * peak / times
         gain = np.maximum(np.interp(others, frequencies, powers, right=0) - WORTHWHILE, 0).sum()
         if gain > most + WORTHWHILE:
             best, most = peak / times, gain
@@ -54,7 +54,7 @@ def refit_drift(
     count = min(len(whitened), MOST_CELLS)
     stretches = whitened[: len(whitened) // count * count].reshape(-1, count)[:STRETCHES]
     powers = (np.abs(np.fft.rfft(stretches)[:, 1:]) ** 2).mean(axis=0)
-    starts = np.unique(np.geomspace(1, len(powers), BANDS).astype(np.int64)) - 1
+    starts = distinct(np.geomspace(1, len(powers), BANDS).astype(np.int64)) - 1
     sizes = np.diff(starts, append=len(powers))
     cosines = np.cos(2 * np.pi * (starts + (sizes + 1) / 2) / count)
 

@@ -6,13 +6,13 @@ That is the Cholesky factor of C, applied in O(n). Every array may have a leadin
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from polyev.base.arrays import Floats, Integers
 from polyev.base.blocks import ROWS
+from polyev.base.records import Record
 
 Rows = slice | Integers
 Steps = Sequence[Floats]
@@ -21,8 +21,7 @@ Steps = Sequence[Floats]
 FORGOTTEN = 45.0
 
 
-@dataclass(frozen=True, eq=False)
-class Whitening:
+class Whitening(Record, frozen=True):
     """Row i of W·v is ``weights[i] · (v[i] − p[i])``, with p the prediction from earlier rows.
 
     Attributes

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,6 +12,7 @@ import numpy as np
 from polyev.algebra.drift import Drift
 from polyev.algebra.scorer import Scorer
 from polyev.base.arrays import Floats, Integers
+from polyev.base.records import Record
 from polyev.data.transform import LN10
 from polyev.inference.candidates import Candidate
 from polyev.noise.base import Covariance, Noise, covariance_of
@@ -24,8 +25,7 @@ from polyev.terms.base import Setting
 T = TypeVar("T")
 
 
-@dataclass(frozen=True, eq=False)
-class Curve:
+class Curve(Record, frozen=True):
     """The coefficients of the shapes and then of the polynomial are ``centre + spread @ ξ``.
 
     ξ is standard normal, or Student-t with `dof` degrees of freedom, or as `sample` has it.
@@ -42,16 +42,16 @@ class Curve:
 
     setting: Setting
     degree: int
-    plain: Plain = field(repr=False)
+    plain: Plain
     axis: Axis
-    basis: Basis = field(repr=False)
+    basis: Basis
     offset: float
-    centre: Floats = field(repr=False)
-    spread: Floats = field(repr=False)
+    centre: Floats
+    spread: Floats
     sigma: float
     dof: float
-    sample: WeightedDraws | None = field(default=None, repr=False)
-    drift: tuple[Drift, Integers] | None = field(default=None, repr=False)
+    sample: WeightedDraws | None = None
+    drift: tuple[Drift, Integers] | None = None
 
     @cached_property
     def shapes(self) -> dict[Shape, slice]:
@@ -134,8 +134,8 @@ def solved_curves(scorer: Scorer, wanted: Sequence[tuple[Setting, int]]) -> list
         if any(term.carries_over for term in setting.of(Noise)):
             key, design = (setting.noise, each.design.axis), each.design
             if other := drifts.get(key):
-                design = replace(
-                    design, parts=tuple(dict.fromkeys(other.design.parts + design.parts))
+                design = design.replacing(
+                    parts=tuple(dict.fromkeys(other.design.parts + design.parts))
                 )
             drifts[key] = Drift(scorer.sample, setting.noise, design)
     curves = []
@@ -147,7 +147,7 @@ def solved_curves(scorer: Scorer, wanted: Sequence[tuple[Setting, int]]) -> list
         place = setting, degree, scorer.sample.plain, design.axis, design.basis, design.offset
         curve = Curve(*place, root @ each.upper[:size, -1], sigma * root, sigma, dof)
         if drift := drifts.get((setting.noise, design.axis)):
-            curve = replace(curve, drift=(drift, drift.design.columns(design.parts)[:size]))
+            curve = curve.replacing(drift=(drift, drift.design.columns(design.parts)[:size]))
         curves.append(curve)
     return curves
 

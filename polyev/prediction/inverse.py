@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from polyev.base.arrays import Flags, Floats, Integers
+from polyev.base.arrays import Flags, Floats, Integers, distinct
+from polyev.base.records import Record
 from polyev.numerics.roots import find_roots
 from polyev.prediction.curve import At, Curve, Quantity, slope
 from polyev.prediction.predictor import Predictor
@@ -58,8 +59,7 @@ class Inverse:
     curve: str
 
 
-@dataclass(frozen=True, eq=False)
-class Roots:
+class Roots(Record, frozen=True):
     """The solutions for many readings, by reading and then by x. An open end is infinite."""
 
     reading: Integers
@@ -79,9 +79,9 @@ class Inverter:
         self.flat = self.low == self.high or all(curve.is_flat for curve in predictor.curves)
         outwards, best = (self.high - self.low) * OUTWARDS, predictor.best
         inside = [np.linspace(self.low, self.high, GRID), best.landmarks(self.low, self.high)]
-        knots = np.unique(np.hstack([self.low - outwards, *inside, self.high + outwards]))
+        knots = distinct(np.hstack([self.low - outwards, *inside, self.high + outwards]))
         self.turns = _turning_points(best, knots)
-        knots = np.union1d(knots, self.turns)
+        knots = distinct(knots, self.turns)
         table = predictor.quantiles(quantity, knots, [self.tail, 0.5, 1 - self.tail])
         if len(predictor.curves) == 1:
             table[1] = self._best_curve(knots)
@@ -120,7 +120,7 @@ class Inverter:
         asked = np.flatnonzero(np.isfinite(y) & (not self.flat))
         reading, x = self._roots(self.centre, self.centres, y, asked)
         # Far from the data the median can level off where the best curve does not.
-        left = np.setdiff1d(asked, reading)
+        left = asked[np.bincount(reading, minlength=len(asked)) == 0]
         more, beyond = self._roots(self._best_curve, self._best_curve(self.knots), y, left)
         reading, x = np.append(reading, more), np.append(x, beyond)
         sequence = np.argsort(reading, kind="stable")

@@ -1,11 +1,11 @@
 """Mixtures of normal and Student-t distributions, one mixture per column, and their quantiles."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from polyev.base.arrays import Floats, Integers
+from polyev.base.arrays import Floats, Integers, distinct
+from polyev.base.records import Record
 from polyev.numerics import student
 from polyev.numerics.roots import find_roots
 
@@ -19,18 +19,17 @@ def condensed(draws: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
     its mean and its variance, which are returned as (groups, columns).
     """
     count = len(weights)
-    starts = np.unique((count / (1 + np.exp(np.linspace(7, -7, GROUPS)))).astype(np.int64))
+    starts = distinct((count / (1 + np.exp(np.linspace(7, -7, GROUPS)))).astype(np.int64))
     sequence = np.argsort(draws)
     draws, weights = np.take_along_axis(draws, sequence, axis=1), weights[sequence]
     mass, first, second = (
-        np.add.reduceat(values, np.union1d(0, starts), axis=1).T
+        np.add.reduceat(values, distinct(0, starts), axis=1).T
         for values in (weights, weights * draws, weights * draws**2)
     )
     return mass, first / mass, np.maximum(second / mass - (first / mass) ** 2, 0)
 
 
-@dataclass(frozen=True, eq=False)
-class Components:
+class Components(Record, frozen=True):
     """Weighted components.
 
     Attributes

@@ -8,6 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from polyev.base.arrays import Floats
+from polyev.base.records import Record
 from polyev.numerics.factorisation import Factorisation
 from polyev.priors.posterior import Posterior
 
@@ -15,8 +16,7 @@ from polyev.priors.posterior import Posterior
 INTEGRAL, PRIOR_DRAWS, POSTERIOR, CURVES = range(4)
 
 
-@dataclass(frozen=True, eq=False)
-class Quadratic:
+class Quadratic(Record, frozen=True):
     """The log-likelihood of a standard draw u from a prior: ``level − |gap − slope @ u|² / 2``."""
 
     slope: Floats

@@ -7,13 +7,13 @@ adds all terms to degree 0 at once. `cauchy` adds them one at a time, each a Bay
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 
 from polyev.base.arrays import Floats, Integers
+from polyev.base.records import Record
 from polyev.priors.base import Prior
 from polyev.priors.posterior import Posterior, flat_posterior
 from polyev.priors.weights import LEVEL_CENTRE, LEVEL_WIDTH
@@ -24,8 +24,7 @@ LEVEL_NODES = np.arange(-4.0, 9.0)
 FALLS = np.append(np.arange(0, 16, 0.04), np.arange(16.0, 100.0, 4))
 
 
-@dataclass(frozen=True)
-class Chain:
+class Chain(Record, frozen=True, eq=True):
     """The Bayes factors that lead from degree 0 to each degree. They need only sums of squares.
 
     Arrays have the degrees from 0 up along their last axis.

@@ -13,6 +13,7 @@ import numpy as np
 
 from polyev.base.arrays import Decimals, Floats
 from polyev.base.progress import track
+from polyev.base.records import Record
 from polyev.numerics import exact
 from polyev.numerics.factorisation import Factorisation
 from polyev.priors.base import INTEGRAL, POSTERIOR, DrawablePrior, Quadratic
@@ -22,8 +23,7 @@ if TYPE_CHECKING:
     from polyev.numerics.integral.sampler import Sampler
 
 
-@dataclass(frozen=True, eq=False)
-class _Cube:
+class _Cube(Record, frozen=True):
     """Coefficients in the basis are ``centre + axes @ u``; the rest is as in `Quadratic`."""
 
     centre: Decimals

@@ -1,17 +1,16 @@
 """The posterior of one degree, in the one form that every prior hands to prediction."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 
 from polyev.base.arrays import Decimals, Floats
+from polyev.base.records import Record
 from polyev.numerics import exact
 from polyev.numerics.basis import Basis
 from polyev.numerics.factorisation import Factorisation
 
 
-@dataclass(frozen=True, eq=False)
-class WeightedDraws:
+class WeightedDraws(Record, frozen=True):
     """Weighted draws of ξ with mean 0 and covariance I. Any leading 2^k of them are a fair sample.
 
     Attributes
@@ -24,8 +23,7 @@ class WeightedDraws:
     weights: Floats
 
 
-@dataclass(frozen=True, eq=False)
-class Posterior:
+class Posterior(Record, frozen=True):
     """Coefficients in `basis` are ``centre + spread @ ξ``.
 
     ξ is standard normal, or Student-t with `dof` degrees of freedom, or as `sample` has it.

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 import numpy as np
@@ -100,7 +100,7 @@ class Loglik(Result):
         """One degree's least-squares fit, with the digits that it needs."""
         fit = self.curves[degree][0]
         sigma = fit.sigma or math.sqrt(fit.rss[degree] / max(fit.dof(degree), 1))
-        return in_powers(flat_posterior(replace(fit, sigma=sigma), degree), fit.x)
+        return in_powers(flat_posterior(fit.replacing(sigma=sigma), degree), fit.x)
 
 
 def score_degrees(fit: Fit, wanted: Sequence[int], supplied: Mapping[int, Floats]) -> Loglik:

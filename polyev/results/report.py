@@ -90,7 +90,7 @@ def _winner(setting: str, kind: str, fit: Fit, name: str, width: float) -> Itera
         if too_high or (prior.needs_known_noise and shared.sigma is None):
             return
         scores = prior(shared, width, model.coefficients, model.seed).log_evidence(fit.degrees)
-        weights = replace(weights, scores=scores)
+        weights = weights.replacing(scores=scores)
     elif prior.proper:
         return
     else:

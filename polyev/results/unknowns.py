@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from polyev.base.arrays import Flags, Floats, Integers
+from polyev.base.arrays import Flags, Floats, Integers, distinct
 from polyev.checks.variance_ratio import f_tail
 from polyev.data.readings import Readings
 from polyev.data.transform import LN10
@@ -95,7 +95,7 @@ def read_back(fit: Fit, readings: Readings, level: float, limits: Limits) -> Unk
         shown = np.where(np.isnan(target) | (counts == 1), shown, fit.y_scale.back(target))
     x, lower, upper, decision = np.full((4, len(counts)), np.nan)
     ambiguous = np.zeros(len(counts), bool)
-    for count in np.unique(counts[counts > 0]).tolist():
+    for count in distinct(counts[counts > 0]).tolist():
         own, averaged = counts == count, partial(reading, n_readings=count)
         inverter = Inverter(fit.predictor, averaged, level)
         x[own], lower[own], upper[own], ambiguous[own] = _solve(fit, inverter, target[own], level)
@@ -163,7 +163,7 @@ def _noise_dof(fit: Fit) -> float:
     if fit.model.noise.sigma is not None and not {"scatter", "growing"} & set(kinds):
         return 1e4  # as good as known
     sound = np.delete(fit.data.x, fit.stray_rows)
-    independent = len(np.unique(sound) if "replicates" in kinds else sound)
+    independent = len(distinct(sound) if "replicates" in kinds else sound)
     return max(independent - fit.n_coefficients - ("growing" in kinds), 1)
 
 

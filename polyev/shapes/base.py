@@ -1,6 +1,6 @@
 """What a shape is: some columns of the design, and a normal prior on their coefficients."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +9,7 @@ from typing import ClassVar
 import numpy as np
 
 from polyev.base.arrays import Floats
+from polyev.base.records import Record
 from polyev.data.dataset import Source
 from polyev.data.transform import Scale
 from polyev.noise.base import Noise
@@ -18,8 +19,7 @@ from polyev.terms.findings import rounded
 Envelope = Callable[[Floats], Floats | None]
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(Record, frozen=True, eq=True):
     """What the trend is a function of: x itself. The data run from x = `low` to `high`."""
 
     low: float
@@ -53,10 +53,13 @@ class Axis:
         return self.back(np.linspace(*self.ends, count))
 
 
-class Columns(ABC):
+class Columns(Record, frozen=True, eq=True):
     """Some columns of the design. Equal ones are computed once, for all terms that use them."""
 
-    count: int
+    @property
+    @abstractmethod
+    def count(self) -> int:
+        """How many there are."""
 
     @abstractmethod
     def values(self, x: Floats, axis: Axis) -> tuple[int, Floats]:
@@ -88,8 +91,7 @@ class StepFound:
     upper: float
 
 
-@dataclass(frozen=True, eq=False)
-class Part:
+class Part(Record, frozen=True):
     """What a shape may quote when it describes itself.
 
     Attributes
@@ -120,8 +122,7 @@ class Part:
         return f"{rounded(100 * (10**change - 1))}%" if self.y_scale.log else rounded(change)
 
 
-@dataclass(frozen=True, eq=False)
-class Shape(Term):
+class Shape(Term, frozen=True):
     """A term that adds to the curve, or changes its axis."""
 
     # Whether it is left out of the curve and its slope, and counts only in a new reading.

@@ -1,7 +1,6 @@
 """A cycle: the harmonics of one period, from the calendar, the user or the periodogram."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -26,8 +25,7 @@ IMITATED_TURNS = 6
 SIDEBAND = 1.5
 
 
-@dataclass(frozen=True)
-class Harmonics(Columns):
+class Harmonics(Columns, frozen=True, eq=True):
     """The cosine and sine of each harmonic. If `changing`, they are times the way along x."""
 
     period: float
@@ -35,7 +33,7 @@ class Harmonics(Columns):
     changing: bool
 
     @property
-    def count(self) -> int:  # type: ignore[override]
+    def count(self) -> int:
         return 2 * self.harmonics
 
     def values(self, x: Floats, axis: Axis) -> tuple[int, Floats]:
@@ -51,8 +49,7 @@ def way_along(x: Floats, axis: Axis) -> Floats:
     return np.clip((x - axis.low) / (axis.high - axis.low) - 0.5, -1, 1)
 
 
-@dataclass(frozen=True, eq=False)
-class Cycle(Shape):
+class Cycle(Shape, frozen=True):
     """Harmonic h is normal with sd ``size · h^−decay``, and may grow and change along x.
 
     Attributes

@@ -1,7 +1,6 @@
 """A trend in log x, as thermistors, qPCR and doses have."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -17,8 +16,7 @@ from polyev.terms.spacing import Spacing
 FLOOR = 0.01
 
 
-@dataclass(frozen=True)
-class LogAxis(Axis):
+class LogAxis(Axis, frozen=True, eq=True):
     """log₁₀(x + shift)."""
 
     shift: float
@@ -37,8 +35,7 @@ class LogAxis(Axis):
         return f"log10(x + {self.shift})" if self.shift else "log10(x)"
 
 
-@dataclass(frozen=True, eq=False)
-class LogX(Shape):
+class LogX(Shape, frozen=True):
     """The polynomial, and any smooth, run along log₁₀(x + shift)."""
 
     low: float

@@ -6,7 +6,6 @@ costs O(n). Past the data it goes on as that process does from the end's value a
 
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -28,14 +27,13 @@ FEWEST, ENOUGH = 4, 8
 MARKED, LEVEL = 0.2, 0.04
 
 
-@dataclass(frozen=True)
-class Spline(Columns):
+class Spline(Columns, frozen=True, eq=True):
     """The cubic B-splines on some even pieces of the range."""
 
     pieces: int
 
     @property
-    def count(self) -> int:  # type: ignore[override]
+    def count(self) -> int:
         return self.pieces + 3
 
     def values(self, x: Floats, axis: Axis) -> tuple[int, Floats]:
@@ -58,8 +56,7 @@ class Spline(Columns):
         return first, values
 
 
-@dataclass(frozen=True, eq=False)
-class Smooth(Shape):
+class Smooth(Shape, frozen=True):
     """A process of some `length`, over the range, and `ratio` of its variance to the noise's."""
 
     length: float

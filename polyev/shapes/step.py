@@ -1,7 +1,6 @@
 """A level that jumps, at up to three places."""
 
 import math
-from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
@@ -29,25 +28,25 @@ MOST_RANK = 12
 Step = tuple[int, int]
 
 
-@dataclass(frozen=True)
-class Jump(Columns):
+class Jump(Columns, frozen=True, eq=True):
     """0 up to the last x `before` a step, 1 from the first `after` it, and a line between."""
 
     before: float
     after: float
 
-    count = 1
+    @property
+    def count(self) -> int:
+        return 1
 
     def values(self, x: Floats, axis: Axis) -> tuple[int, Floats]:
         return 0, np.clip((x - self.before) / (self.after - self.before), 0, 1)[None]
 
 
-@dataclass(frozen=True, eq=False)
-class Steps(Shape):
+class Steps(Shape, frozen=True):
     """Some steps, ascending, each with a normal prior on its size."""
 
     steps: tuple[Step, ...]
-    jumps: tuple[Jump, ...] = field(repr=False)
+    jumps: tuple[Jump, ...]
 
     name = "step"
     stage = Stage.LEVEL

@@ -1,14 +1,15 @@
 """A term is one choice of one kind of noise or shape. A setting is a set of terms."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field, fields
 from enum import IntEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Self, TypeVar
 
+import msgspec
 import numpy as np
 
 from polyev.base.arrays import Floats
+from polyev.base.records import Record
 from polyev.terms.spacing import Spacing
 
 if TYPE_CHECKING:
@@ -32,8 +33,7 @@ class Stage(IntEnum):
 Slot = tuple[Stage, float]
 
 
-@dataclass(frozen=True, eq=False)
-class Term:
+class Term(Record, frozen=True):
     """One choice of one kind. Subclass `Noise` or `Shape` to add a kind.
 
     Attributes
@@ -42,7 +42,7 @@ class Term:
         The log of its prior weight beside a polynomial of each degree.
     """
 
-    log_weights: Floats = field(repr=False)
+    log_weights: Floats
 
     name: ClassVar[str]
     stage: ClassVar[Stage]
@@ -79,7 +79,7 @@ class Term:
     @cached_property
     def key(self) -> tuple[Hashable, ...]:
         """Equal only for equal terms, and such that terms can be sorted by it."""
-        values = (getattr(self, each.name) for each in fields(self) if each.repr)
+        values = msgspec.structs.astuple(self)[1:]
         plain = (value.tobytes() if isinstance(value, np.ndarray) else value for value in values)
         return self.slot, type(self).__name__, *plain
 

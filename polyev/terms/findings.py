@@ -1,9 +1,9 @@
 """What a term may quote when it describes itself."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from polyev.base.arrays import Floats
+from polyev.base.records import Record
 
 
 def rounded(value: float, digits: int = 3) -> str:
@@ -16,8 +16,7 @@ def rounded(value: float, digits: int = 3) -> str:
     )
 
 
-@dataclass(frozen=True, eq=False)
-class Findings:
+class Findings(Record, frozen=True):
     """The fit, in the terms of its owner.
 
     Attributes

@@ -3,12 +3,12 @@
 Each judgement runs from 0 to 1 and is not a yes or a no, so that one more row changes it little.
 """
 
-from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from polyev.base.arrays import Floats
+from polyev.base.arrays import Floats, distinct
+from polyev.base.records import Record
 from polyev.priors.weights import log_degree_weights
 
 # Gaps are judged on about this many of them.
@@ -20,8 +20,7 @@ def ramp(value: float, zero_at: float, one_at: float) -> float:
     return min(max((value - zero_at) / (one_at - zero_at), 0.0), 1.0)
 
 
-@dataclass(frozen=True, eq=False)
-class Spacing:
+class Spacing(Record, frozen=True):
     """The x of all rows.
 
     Attributes
@@ -38,11 +37,11 @@ class Spacing:
         Whether the size of the noise is stated.
     """
 
-    x: Floats = field(repr=False)
+    x: Floats
     is_time: bool = False
     periods: tuple[float, ...] = ()
     period_stated: bool = False
-    errors: Floats | None = field(default=None, repr=False)
+    errors: Floats | None = None
     level_stated: bool = False
 
     @property
@@ -84,7 +83,7 @@ class Spacing:
         edges = np.searchsorted(
             self.x, np.linspace(self.low, self.high, 51)[1:-1] + self.span / 1e9
         )
-        return len(np.unique(edges[edges > 0])) + 1
+        return len(distinct(edges[edges > 0])) + 1
 
     @cached_property
     def observed(self) -> float:

@@ -5,12 +5,12 @@ only shape the sampler's proposal, so their quality decides its speed and never 
 """
 
 import math
-from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
 
 from polyev.base.arrays import Decimals
+from polyev.base.records import Record
 from polyev.numerics import exact
 
 MAX_SWEEPS = 200
@@ -22,8 +22,7 @@ DEPTH = 32
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(40)
 
 
-@dataclass(frozen=True, eq=False)
-class Approximation:
+class Approximation(Record, frozen=True):
     """The factors τ and ν, and the mean and covariance of their product with the Gaussian."""
 
     tau: Decimals

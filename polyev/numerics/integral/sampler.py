@@ -7,13 +7,13 @@ every float near 1, so no two large means are ever subtracted.
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import log_ndtr, ndtr, ndtri, ndtri_exp
 
 from polyev.base.arrays import Decimals, Floats
 from polyev.base.blocks import map_blocks
+from polyev.base.records import Record
 from polyev.numerics import exact
 from polyev.numerics.integral import TOLERANCE, sobol
 from polyev.numerics.integral.propagation import Approximation, propagate
@@ -32,8 +32,7 @@ CLEAR = 8.5
 SAMPLE, MAX_SAMPLE = 2**13, 2**18
 
 
-@dataclass(frozen=True, eq=False)
-class Sampler:
+class Sampler(Record, frozen=True):
     """The proposal. Its float arrays are in drawing sequence, each row scaled to a unit variance.
 
     Attributes
