@@ -341,14 +341,14 @@ class Fit:
             found.append(Inverse(value, tuple(own), closest, centre))
         return tuple(found)
 
-    def with_degree(self, degree: int | None) -> "Fit":
+    def with_degree(self, degree: int | None) -> Fit:
         """The same data and options with the degree fixed; this fit itself for None."""
         if degree in (None, self.degree):
             return self
         found = self.weights.mixture.exploration if self.weights.mixture else None
         return fit_data(self.data, self.options, degree, found)
 
-    def reaching(self, degree: int | None) -> "Fit":
+    def reaching(self, degree: int | None) -> Fit:
         """This fit, or if it has one degree to compare, a fit of all degrees up to a given one."""
         if degree is None or len(self.degrees) > 1 or self._is_fixed:
             return self

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,8 +14,6 @@ from polyev.numerics.basis import Basis
 from polyev.numerics.whitening import Whitening, markov_whitening
 from polyev.shapes.base import Axis, Columns, Shape
 from polyev.terms.base import Setting, Stage
-
-T = TypeVar("T")
 
 # Under correlated noise a block is read with this many rows on each side. The slowest filter has
 # then forgotten all but e^−32 of what lies further off.
@@ -72,7 +69,7 @@ def parts_of(setting: Setting) -> tuple[Columns, ...]:
     return tuple(part for term in setting.of(Shape) for part in term.columns)
 
 
-def map_overlapping(
+def map_overlapping[T](
     work: Callable[[slice, slice], T], count: int, correlated: bool, label: str
 ) -> Iterator[T]:
     """Yield ``work(read, own)`` for each block: the rows to read, and its own among those."""

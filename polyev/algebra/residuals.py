@@ -20,7 +20,7 @@ LOW_DEGREE = 2
 
 def residuals_of(
     scorer: Scorer, spacing: Spacing, setting: Setting, met: dict[str, list[float]], scores: Floats
-) -> "SettingResiduals":
+) -> SettingResiduals:
     """The residuals of a setting, given the score of each of its degrees."""
     (solved,), sample, best = scorer.solve([setting]), scorer.sample, int(scores.argmax())
     lower = [d for d in range(min(best, LOW_DEGREE + 1)) if np.isfinite(scores[d])]

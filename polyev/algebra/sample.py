@@ -41,7 +41,7 @@ class Sample(Record, frozen=True):
         """Indices into x and y, as rows of the dataset."""
         return rows if self.sequence is None else self.sequence[rows]
 
-    def take(self, rows: Integers) -> "Sample":
+    def take(self, rows: Integers) -> Sample:
         """Some of the rows."""
         variance = None if self.variance is None else self.variance[rows]
         return Sample(self.x[rows], self.y[rows], self.plain, variance, self.dataset_rows(rows))
@@ -54,7 +54,7 @@ class Sample(Record, frozen=True):
         rows = np.arange(*block.indices(len(self.x))) if self.rows is None else self.rows[block]
         return covariance_of(setting, variance, self.x[block], rows)
 
-    def sorted(self) -> "Sample":
+    def sorted(self) -> Sample:
         """The rows in ascending x."""
         sample = self
         for sort in _nearly_ascending, partial(np.argsort, kind="stable"):
@@ -63,7 +63,7 @@ class Sample(Record, frozen=True):
         return sample
 
     @cached_property
-    def pilot(self) -> "Sample":
+    def pilot(self) -> Sample:
         """At most PILOT_ROWS of the sorted rows."""
         if (n := len(self.x)) <= PILOT_ROWS:
             return self
@@ -72,7 +72,7 @@ class Sample(Record, frozen=True):
         rows = distinct(starts + np.arange(RUN_LENGTH), spread + np.arange(TOGETHER))
         return self.take(rows).replacing(rows=rows)
 
-    def without_copies(self) -> "Sample":
+    def without_copies(self) -> Sample:
         """The sorted rows, each once if every repeat of an x is a copy, or every row has copies."""
         x, y = self.x, self.y
         if not (tied := x[1:] == x[:-1]).any():

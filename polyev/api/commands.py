@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar, Unpack
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,7 +27,6 @@ from polyev.results.report import Report, alternatives
 from polyev.views.inputs import worded
 
 Path = str | os.PathLike[str]
-R = TypeVar("R", bound=Result)
 
 
 def loglik(data: Dataset | Fit, /, **model: Unpack[ModelOptions]) -> Loglik:
@@ -271,5 +270,5 @@ def report(
         return Report(fitted, weighed.warnings, *parts, asked=shown)
 
 
-def _worded(result: R) -> R:
+def _worded[R: Result](result: R) -> R:
     return replace(result, warnings=tuple(map(worded, result.warnings)))

@@ -1,7 +1,7 @@
 """Fits and predictions as a notebook wants them: in the caller's rows, as columns, and drawn."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,10 +18,8 @@ from polyev.results.residuals import residual_of_each
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-T = TypeVar("T")
 
-
-def recast(value: object, kind: type[T], **more: object) -> T:
+def recast[T](value: object, kind: type[T], **more: object) -> T:
     """A frozen object as its subclass or its parent, with all that it has worked out so far."""
     other = object.__new__(kind)
     vars(other).update(vars(value), **more)
@@ -97,10 +95,10 @@ class Fit(fitted.Fit):
     def predict(self, x: ArrayLike, level: float = LEVEL) -> Prediction:
         return recast(super().predict(x, level), Prediction, dates=self.data.source.dates)
 
-    def with_degree(self, degree: int | None) -> "Fit":
+    def with_degree(self, degree: int | None) -> Fit:
         return recast(super().with_degree(degree), Fit)
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: "Axes | None" = None) -> "Axes":  # noqa: UP037
         """Draw the data, the curve and its band on `ax`, else on new axes, and return those."""
         from polyev.views.figures.curve import plot_on
 

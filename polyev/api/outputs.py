@@ -37,7 +37,7 @@ def export(fit: Fit, language: str) -> str:
     return curve_as_code(fit, language)
 
 
-def figure(result: Result | Fit) -> "Figure":
+def figure(result: Result | Fit) -> "Figure":  # noqa: UP037
     """Draw the figure that a result's command saves.
 
     Parameters

@@ -3,18 +3,17 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import TypeVar
 
 from polyev.base.progress import track
-
-T = TypeVar("T")
 
 ROWS = 8192
 # Between NumPy calls the threads queue for the interpreter, so more of them gain nothing.
 MAX_THREADS = 4
 
 
-def map_blocks(work: Callable[[slice], T], total: int, label: str, size: int = ROWS) -> Iterator[T]:
+def map_blocks[T](
+    work: Callable[[slice], T], total: int, label: str, size: int = ROWS
+) -> Iterator[T]:
     """Yield ``work(block)`` for consecutive slices of ``range(total)``.
 
     The slices and the sequence of results are the same however many cores there are.
@@ -34,7 +33,9 @@ def thread_count() -> int:
     return min(cores or 1, MAX_THREADS)
 
 
-def _in_threads(work: Callable[[slice], T], blocks: Iterator[slice], threads: int) -> Iterator[T]:
+def _in_threads[T](
+    work: Callable[[slice], T], blocks: Iterator[slice], threads: int
+) -> Iterator[T]:
     from concurrent.futures import Future, ThreadPoolExecutor
 
     # Only a few blocks are queued at a time, so that Ctrl-C has little to wait for.

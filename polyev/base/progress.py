@@ -2,9 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
-from typing import TypeVar
-
-T = TypeVar("T")
 
 # Called with a label and the fraction done. The command line installs one on a terminal.
 listener: ContextVar[Callable[[str, float], None] | None] = ContextVar("listener", default=None)
@@ -16,7 +13,7 @@ def advance(label: str, fraction: float) -> None:
         tell(label, fraction)
 
 
-def track(items: Iterable[T], total: int, label: str) -> Iterator[T]:
+def track[T](items: Iterable[T], total: int, label: str) -> Iterator[T]:
     """Yield the items, and report progress after each."""
     for done, item in enumerate(items, 1):
         yield item

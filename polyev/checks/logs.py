@@ -33,7 +33,7 @@ def straight_in_logs(fit: Fit) -> list[Notice]:
     sd, log_x = fit.noise_sd[rows], min(scores, key=scores.__getitem__)
     rss = (((y - fit.expected(x)) / sd) ** 2).sum()
     terms = fit.n_coefficients + len(fit.weights.setting)
-    own = n * math.log(max(rss, 1e-300)) + 2 * np.log(sd).sum() + terms * math.log(n)
+    own: float = n * math.log(max(rss, 1e-300)) + 2 * np.log(sd).sum() + terms * math.log(n)
     if drifts:  # whose residuals are not independent, so its own likelihood is needed
         shared, degree = fit.best.regression.factorisation, fit.best_degree
         likelihood = shared.criteria(degree, shared.rss[degree])[0]

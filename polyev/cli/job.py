@@ -95,7 +95,11 @@ class Job:
             raise OptionError("--export writes one curve. Give one input, one --y and no --by.")
         if len(series) > 1 and STDIN in self.files[len(self.inputs) :]:
             raise OptionError("standard input cannot serve several series. Name a file instead.")
-        return list(map(Task, series, self._targets(path, series), self._folders(path, series)))
+        return list(
+            map(
+                Task, series, self._targets(path, series), self._folders(path, series), strict=False
+            )
+        )
 
     def _targets(self, path: str, series: list[Dataset]) -> Sequence[Path | None]:
         target = self.figures.get(path)
@@ -117,7 +121,7 @@ class Job:
         if len(series) > 1:
             folders = [folders[0] / name for name in series_names(series)]
         if not chosen:
-            folders = list(map(free_folder, folders, series))
+            folders = list(map(free_folder, folders, series, strict=True))
         for folder in folders:
             check_folder(folder, self.command, self.files)
         return folders

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -13,7 +13,6 @@ from polyev.noise import AUTO, KINDS, PLAIN
 from polyev.priors import DEFAULT, PRIORS
 from polyev.shapes import POLYNOMIAL, SHAPES
 
-F = TypeVar("F", bound=Callable[..., Any])
 Decorator = Callable[[Any], Any]
 
 # Missing files are reported by the command, so that one does not stop the others.
@@ -69,7 +68,7 @@ class Command(click.Command):
                     formatter.write_dl(records)
 
 
-def together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
+def together[F: Callable[..., Any]](*decorators: Callable[[F], F]) -> Callable[[F], F]:
     """One decorator that adds these options, in this sequence."""
 
     def apply(function: F) -> F:
@@ -80,7 +79,7 @@ def together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
     return apply
 
 
-def _width(option: str, what: str) -> Callable[[F], F]:
+def _width[F: Callable[..., Any]](option: str, what: str) -> Callable[[F], F]:
     own = {name: entry for name, entry in PRIORS.items() if entry.width_option == option}
     defaults = [f"{entry.default_width:g} for {name}" for name, entry in own.items()]
     text = f"{what}  [default: {', '.join(defaults)}]"

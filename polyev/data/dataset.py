@@ -151,7 +151,7 @@ class Dataset:
     coefficients: Mapping[int, Floats] = field(default_factory=dict)
     source: Source = field(default_factory=Source)
     x_sigma: Floats | None = None
-    without_error_bars: "Dataset | None" = field(default=None, repr=False)
+    without_error_bars: Dataset | None = field(default=None, repr=False)
     read_error: DataError | None = None
 
     @property
@@ -182,7 +182,7 @@ def as_vector(values: ArrayLike, name: str) -> Floats:
     check_row_count(array.size, name)
     try:
         vector = array.astype(np.float64, copy=False)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise DataError(f"{name} holds something other than numbers. Correct it.") from None
     if type(vector) is not np.ndarray:
         vector = np.asarray(np.ma.filled(vector, np.nan))

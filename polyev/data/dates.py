@@ -128,7 +128,7 @@ def period(value: str | float | datetime, date_format: str | None = None) -> tup
         text = text.removesuffix(".0")
     try:
         start, length = _start_and_length(text, date_format)
-    except (ValueError, re.error):
+    except ValueError, re.error:
         raise OptionError(
             f"x is dates, and {text!r} is not one. "
             "Write it as 2030, 2030-06, 2030-06-15 or 2030-06-15T12:00."

@@ -21,7 +21,7 @@ class LineNumbers(NamedTuple):
     first_lines: Integers = np.array([1])
 
     @classmethod
-    def from_lines(cls, lines: Integers) -> "LineNumbers":
+    def from_lines(cls, lines: Integers) -> LineNumbers:
         """The runs in a rising array that gives the line of each row."""
         starts = np.flatnonzero(np.diff(lines, prepend=-1) != 1)
         return cls(starts, lines[starts])
@@ -32,6 +32,6 @@ class LineNumbers(NamedTuple):
         runs = np.searchsorted(self.first_rows, indices, side="right") - 1
         return np.asarray(self.first_lines[runs] + indices - self.first_rows[runs])
 
-    def subset(self, rows: Integers) -> "LineNumbers":
+    def subset(self, rows: Integers) -> LineNumbers:
         """The line numbers of a table that holds only these rows."""
         return self.from_lines(self.at(rows))

@@ -114,7 +114,7 @@ class Weights(Record, frozen=True):
     ceiling: Ceiling
     scores: tuple[Floats, Floats] | None = None
     log_weights: Floats | None = None
-    mixture: "Mixture | None" = None
+    mixture: Mixture | None = None
 
     @cached_property
     def table(self) -> tuple[Floats, Floats]:

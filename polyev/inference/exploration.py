@@ -144,7 +144,7 @@ def _needs_higher_degrees(search: Search, wide: Scorer) -> bool:
         for setting in leaders
         if stand_in(setting) != setting or search.table[search.rows[setting]].argmax() > top - 2
     ]
-    return bool(doubtful) and wide.score(doubtful)[:, top + 1 :].max() > total + np.log(NEGLIGIBLE)
+    return bool(doubtful and wide.score(doubtful)[:, top + 1 :].max() > total + np.log(NEGLIGIBLE))
 
 
 def _log_other_weights(search: Search) -> Floats:

@@ -42,7 +42,7 @@ class Covariance(NamedTuple):
         """The whitening, which also gives the log determinant."""
         if self.correlation is not None:
             return markov_whitening(*self.markov(x))
-        return Whitening(1 / np.sqrt(self.own)) if np.ndim(self.own) else Whitening()
+        return Whitening(self.own**-0.5) if isinstance(self.own, np.ndarray) else Whitening()
 
 
 class Noise(Term, frozen=True):

@@ -29,7 +29,7 @@ class Growing(Noise, frozen=True):
     frees_scale = True
 
     @classmethod
-    def grid(cls, spacing: Spacing) -> list["Growing"]:
+    def grid(cls, spacing: Spacing) -> list[Growing]:
         if len(spacing.levels) < 3:
             return []
         doubt = log_weights("growing, against a stated level") if spacing.level_stated else 0.0

@@ -26,7 +26,7 @@ class Replicates(Noise, frozen=True):
     needs = f"at least {MIN_LEVELS} distinct x, and a fifth of the rows to repeat an x"
 
     @classmethod
-    def grid(cls, spacing: Spacing) -> list["Replicates"]:
+    def grid(cls, spacing: Spacing) -> list[Replicates]:
         count = len(spacing.levels)
         repeated = ramp(1 - count / len(spacing.x), 0.15, 0.33)
         if count < MIN_LEVELS or not repeated:

@@ -24,7 +24,7 @@ class Scatter(Noise, frozen=True):
     frees_scale = True
 
     @classmethod
-    def grid(cls, spacing: Spacing) -> list["Scatter"]:
+    def grid(cls, spacing: Spacing) -> list[Scatter]:
         if not spacing.level_stated:
             return []
         unequal = spacing.errors is not None and np.ptp(spacing.errors) > 0

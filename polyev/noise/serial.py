@@ -42,7 +42,7 @@ class Serial(Noise, frozen=True):
     carries_over = True
 
     @classmethod
-    def grid(cls, spacing: Spacing) -> list["Serial"]:
+    def grid(cls, spacing: Spacing) -> list[Serial]:
         if not (enough := ramp(len(spacing.levels), FEWEST, ENOUGH)):
             return []
         # The range is counted in steps, since nothing shows a drift across a wide gap.
@@ -56,7 +56,7 @@ class Serial(Noise, frozen=True):
         return terms
 
     @classmethod
-    def found(cls, residuals: Residuals, assumed: bool) -> list["Serial"]:
+    def found(cls, residuals: Residuals, assumed: bool) -> list[Serial]:
         """Many rows settle a drift more finely than the grid does, so its peak is added.
 
         The peak has the weight of the nearest term of the grid, times the part of it that it fills.

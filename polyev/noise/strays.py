@@ -38,7 +38,7 @@ class Strays(Noise, frozen=True):
     stage = Stage.ROWS
 
     @classmethod
-    def found(cls, residuals: Residuals, assumed: bool) -> list["Strays"]:
+    def found(cls, residuals: Residuals, assumed: bool) -> list[Strays]:
         if len(residuals.x) < FEWEST_ROWS:
             return []
         dense = residuals.dense()

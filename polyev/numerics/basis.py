@@ -43,7 +43,7 @@ class Basis(Record, frozen=True):
     def degree(self) -> int:
         return len(self.nodes)
 
-    def truncated(self, degree: int) -> "Basis":
+    def truncated(self, degree: int) -> Basis:
         """The same basis, up to a lower degree."""
         nodes, scales = self.nodes[:degree], self.scales[:degree]
         return self.replacing(nodes=nodes, scales=scales, supported=min(self.supported, degree))

@@ -57,7 +57,7 @@ class Factorisation(Record, frozen=True):
     triangle: Floats
     extended: Decimals | None = None
     log_det_of_shapes: float = 0.0
-    _refinements: dict[int, "Factorisation"] = msgspec.field(default_factory=dict)
+    _refinements: dict[int, Factorisation] = msgspec.field(default_factory=dict)
 
     @property
     def n_points(self) -> int:
@@ -125,7 +125,7 @@ class Factorisation(Record, frozen=True):
     def curve(self, degree: int) -> Floats:
         """The least-squares coefficients in the basis, to the precision of a float."""
         size = degree + 1
-        coefficients = self.inverse[:size, :size] @ self.triangle[:size, -1]
+        coefficients: Floats = self.inverse[:size, :size] @ self.triangle[:size, -1]
         coefficients[0] += self.offset
         return coefficients
 
@@ -148,7 +148,7 @@ class Factorisation(Record, frozen=True):
             gap = target - upper @ curve
             return float(gap @ gap + rest)
 
-    def refined(self, degree: int) -> "Factorisation":
+    def refined(self, degree: int) -> Factorisation:
         """The factorisation up to `degree` at least, to about 25 digits. It reads every row.
 
         Correlated noise is left as it is, since its whitening has only the digits of a float.
@@ -169,7 +169,7 @@ class Factorisation(Record, frozen=True):
             )
         return self._refinements[top]
 
-    def refined_if_small(self, degree: int) -> "Factorisation":
+    def refined_if_small(self, degree: int) -> Factorisation:
         """The refined factorisation where that is cheap, else this one."""
         return self.refined(degree) if self.n_points <= REFINE_ROWS else self
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,8 +21,6 @@ from polyev.numerics.basis import Basis
 from polyev.priors.posterior import WeightedDraws
 from polyev.shapes.base import Axis, Shape, envelope_of
 from polyev.terms.base import Setting
-
-T = TypeVar("T")
 
 
 class Curve(Record, frozen=True):
@@ -91,7 +89,7 @@ class Curve(Record, frozen=True):
         marks += [term.landmarks(self.axis) for term in self.shapes]
         return np.clip(np.concatenate(marks), low, high)
 
-    def draw(self, generator: "np.random.Generator") -> tuple[Floats, float]:
+    def draw(self, generator: np.random.Generator) -> tuple[Floats, float]:
         """One ξ from the posterior, and a standard draw for what the columns leave out."""
         if self.sample is not None:
             chosen = generator.choice(len(self.sample.weights), p=self.sample.weights)
@@ -159,7 +157,7 @@ class At:
     x: Floats
     _known: dict[Hashable, Any] = field(default_factory=dict)
 
-    def once(self, key: Hashable, work: Callable[[], T]) -> T:
+    def once[T](self, key: Hashable, work: Callable[[], T]) -> T:
         """What `work` gives, or gave before under this key."""
         if key not in self._known:
             self._known[key] = work()
@@ -187,7 +185,7 @@ class Linear(NamedTuple):
     @property
     def loadings(self) -> Floats:
         """What it gains by each part of ξ."""
-        return self.curve.spread.T @ self.columns
+        return np.asarray(self.curve.spread.T @ self.columns)
 
     @property
     def sd(self) -> Floats:

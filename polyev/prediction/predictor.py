@@ -171,7 +171,7 @@ class Predictor:
             parts.append((np.full(len(weights), np.inf), share * weights, centre + steps, scales))
         return Components(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def draw(self, x: Floats, count: int, generator: "np.random.Generator") -> Floats:
+    def draw(self, x: Floats, count: int, generator: np.random.Generator) -> Floats:
         """Trends from the posterior, as (count, len(x))."""
         draws = []
         for _ in range(count):

@@ -22,7 +22,7 @@ class Entry(NamedTuple):
     default_width: float
     chosen_by: tuple[str, ...] = ()
 
-    def load(self) -> "type[Prior]":
+    def load(self) -> type[Prior]:
         """The prior's class."""
         prior: type[Prior] = getattr(import_module(f"{__name__}.{self.module}"), self.class_name)
         return prior

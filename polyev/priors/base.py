@@ -59,7 +59,7 @@ class Prior(ABC):
         """The same prior with coefficients `factor` times as spread out."""
         return replace(self, width=self.width * factor)
 
-    def generator(self, *purpose: int) -> "np.random.Generator":
+    def generator(self, *purpose: int) -> np.random.Generator:
         """A random stream of its own for each purpose, so that one never shifts another."""
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=purpose))
 

@@ -38,7 +38,7 @@ class Box(DrawablePrior):
     """A box round the supplied coefficients, or else round the least-squares fit."""
 
     _cubes: dict[int, _Cube] = field(default_factory=dict, init=False)
-    _samplers: dict[int, "Sampler"] = field(default_factory=dict, init=False)
+    _samplers: dict[int, Sampler] = field(default_factory=dict, init=False)
 
     uniform = True
     needs_known_noise = True
@@ -67,7 +67,7 @@ class Box(DrawablePrior):
             self._cubes[degree] = _Cube(centre, axes, slope, gap, level)
         return self._cubes[degree]
 
-    def _sampler(self, degree: int) -> "Sampler":
+    def _sampler(self, degree: int) -> Sampler:
         from polyev.numerics.integral.sampler import build_sampler  # imports SciPy
 
         if degree not in self._samplers:

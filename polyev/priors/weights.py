@@ -5,14 +5,12 @@ weight of 1. A kind's weight is divided among its terms in proportion to their s
 """
 
 from collections.abc import Mapping
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from polyev.base.arrays import Floats
 from polyev.base.limits import MAX_DEGREE
-
-T = TypeVar("T")
 
 
 class Weight(NamedTuple):
@@ -132,7 +130,7 @@ def between(first: Floats, second: Floats, how_far: float) -> Floats:
     return (1 - how_far) * first + how_far * second
 
 
-def log_shares(shares: Mapping[T, float]) -> list[tuple[T, float]]:
+def log_shares[T](shares: Mapping[T, float]) -> list[tuple[T, float]]:
     """Each choice that has a share, and the log of its part of the whole."""
     total = sum(shares.values())
     return [(choice, float(np.log(share / total))) for choice, share in shares.items() if share > 0]

@@ -70,7 +70,7 @@ def _read_mat(stream: BinaryIO, kind: str) -> Table:
         read = read_v4 if kind == "mat4" else read_v5
     try:
         tree = read(stream)
-    except (DataError, MemoryError):
+    except DataError, MemoryError:
         raise
     except Exception:  # on damaged bytes, the readers raise a dozen unrelated types
         raise DataError("this MAT file is truncated or damaged. Copy or save it again.") from None

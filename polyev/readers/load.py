@@ -138,7 +138,7 @@ def load_series(
     return datasets
 
 
-def _with_parameters_of(
+def _with_parameters_of[**Parameters](
     _: Callable[Parameters, object],
 ) -> Callable[[Callable[..., Dataset]], Callable[Parameters, Dataset]]:
     """Lets a type checker see the keywords that are passed on."""

@@ -119,7 +119,7 @@ class Cells(NamedTuple):
         The column among `numbers` that holds dates.
     """
 
-    table: "Table"
+    table: Table
     numbers: dict[int, Floats]
     faults: dict[int, dict[int, str]]
     texts: dict[int, list[str]]
@@ -136,7 +136,7 @@ class Cells(NamedTuple):
         """One row's place in words, such as ``line 14``."""
         return f"{self.table.unit} {self.line_numbers.at(row)}"
 
-    def take(self, rows: Integers) -> "Cells":
+    def take(self, rows: Integers) -> Cells:
         """These rows of every column. A lone value stays as it is."""
         numbers = {k: v[rows] if len(v) == self.n_rows else v for k, v in self.numbers.items()}
         faults = {}

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from polyev.base.arrays import Floats
 from polyev.fitted import Fit
 from polyev.prediction.curve import Curve
@@ -39,7 +41,7 @@ def added_shapes(fit: Fit) -> list[Shape]:
 
 def part(curve: Curve, shape: Shape, x: Floats) -> Floats:
     """What one shape adds to a curve. Here x and y are as they were fitted."""
-    return curve.centre[curve.shapes[shape]] @ shape.values(x, curve.axis)[0]
+    return np.asarray(curve.centre[curve.shapes[shape]] @ shape.values(x, curve.axis)[0])
 
 
 def whole(curve: Curve, x: Floats) -> Floats:

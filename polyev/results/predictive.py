@@ -114,7 +114,7 @@ class Predictive(Result):
         if (grid := self.query.grid) is None:
             return self._predict(_default_grid(self.fitted))
         self.fitted.x_scale.forward(np.array(grid[:1]), "--grid")
-        return self._predict((np.geomspace if self.fitted.x_scale.log else np.linspace)(*grid))
+        return self._predict(np.geomspace(*grid) if self.fitted.x_scale.log else np.linspace(*grid))
 
     @property
     def columns(self) -> dict[str, NDArray[Any]]:

@@ -75,7 +75,7 @@ class Cycle(Shape, frozen=True):
     periodic = serves_all = True
 
     @classmethod
-    def grid(cls, spacing: Spacing) -> list["Cycle"]:
+    def grid(cls, spacing: Spacing) -> list[Cycle]:
         terms = []
         for period in spacing.periods:
             seen = 1.0 if spacing.period_stated else ramp(spacing.span / period, 1.2, 2)
@@ -84,7 +84,7 @@ class Cycle(Shape, frozen=True):
         return terms
 
     @classmethod
-    def found(cls, residuals: Residuals, assumed: bool) -> list["Cycle"]:
+    def found(cls, residuals: Residuals, assumed: bool) -> list[Cycle]:
         """The periodogram's highest peak, with its share of the band that was searched."""
         spacing, x = residuals.spacing, residuals.x
         if cls.log_weights_of_found(spacing) is None or residuals.rows is not None:

@@ -47,7 +47,7 @@ class LogX(Shape, frozen=True):
     needs = "x from 0 or more, over a factor of 8, and x that is not time"
 
     @classmethod
-    def grid(cls, spacing: Spacing) -> list["LogX"]:
+    def grid(cls, spacing: Spacing) -> list[LogX]:
         if not spacing.decade or len(spacing.levels) < 4:
             return []
         in_series = log_weights("log_x in a dilution series")

@@ -68,7 +68,7 @@ class Smooth(Shape, frozen=True):
     needs = f"more than {FEWEST} well-separated x"
 
     @classmethod
-    def grid(cls, spacing: Spacing) -> list["Smooth"]:
+    def grid(cls, spacing: Spacing) -> list[Smooth]:
         places = len(spacing.levels) if spacing.dilution else spacing.places
         if not (enough := ramp(places, FEWEST, ENOUGH)):
             return []

@@ -53,7 +53,7 @@ class Steps(Shape, frozen=True):
     needs = f"at least {2 * SIDE} distinct x"
 
     @classmethod
-    def found(cls, residuals: Residuals, assumed: bool) -> list["Steps"]:
+    def found(cls, residuals: Residuals, assumed: bool) -> list[Steps]:
         """Each of the setting's steps placed afresh, and one more, and so on while that pays."""
         spacing, setting = residuals.spacing, residuals.setting
         if cls.log_weights_of_found(spacing) is None:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from enum import IntEnum
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import msgspec
 import numpy as np
@@ -14,8 +14,6 @@ from polyev.terms.spacing import Spacing
 
 if TYPE_CHECKING:
     from polyev.terms.residuals import Residuals
-
-T = TypeVar("T")
 
 
 class Stage(IntEnum):
@@ -57,7 +55,7 @@ class Term(Record, frozen=True):
         return []
 
     @classmethod
-    def found(cls, residuals: "Residuals", assumed: bool) -> Sequence[Self]:
+    def found(cls, residuals: Residuals, assumed: bool) -> Sequence[Self]:
         """Of terms too many to be tried in turn, those that the residuals of a fit point to."""
         return []
 
@@ -89,29 +87,29 @@ class Setting(tuple[Term, ...]):
 
     __slots__ = ()
 
-    def including(self, term: Term) -> "Setting":
+    def including(self, term: Term) -> Setting:
         """The setting with this term, in place of any other in its slot."""
         before = [each for each in self if each.slot < term.slot]
         return Setting([*before, term, *[each for each in self if each.slot > term.slot]])
 
-    def without(self, slot: Slot) -> "Setting":
+    def without(self, slot: Slot) -> Setting:
         """The setting with nothing in this slot."""
         return Setting([term for term in self if term.slot != slot])
 
-    def only(self, *stages: Stage) -> "Setting":
+    def only(self, *stages: Stage) -> Setting:
         """The terms of these stages."""
         return Setting([term for term in self if term.stage in stages])
 
-    def of(self, kind: type[T]) -> list[T]:
+    def of[T](self, kind: type[T]) -> list[T]:
         """The terms of one class."""
         return [term for term in self if isinstance(term, kind)]
 
     @property
-    def noise(self) -> "Setting":
+    def noise(self) -> Setting:
         return Setting([term for term in self if term.stage < Stage.AXIS])
 
     @property
-    def shape(self) -> "Setting":
+    def shape(self) -> Setting:
         return Setting([term for term in self if term.stage >= Stage.AXIS])
 
     @property

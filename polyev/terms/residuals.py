@@ -51,7 +51,7 @@ class Residuals(ABC):
     met: dict[str, list[float]]
 
     @abstractmethod
-    def under(self, setting: Setting) -> "Residuals":
+    def under(self, setting: Setting) -> Residuals:
         """The residuals of another setting."""
 
     @abstractmethod

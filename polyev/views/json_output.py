@@ -31,14 +31,14 @@ class Rows:
     def __init__(self, columns: dict[str, Any], is_block: bool = False) -> None:
         self.columns, self.is_block = columns, is_block
 
-    def encoded(self) -> "list[Rows] | msgspec.Raw":
+    def encoded(self) -> list[Rows] | msgspec.Raw:
         """The list as blocks, which the encoder then asks for in turn; or one block's items."""
         count = len(next(iter(self.columns.values())))
         if not self.is_block:
             blocks = (slice(start, start + BLOCK) for start in range(0, count, BLOCK))
             return [Rows({k: v[rows] for k, v in self.columns.items()}, True) for rows in blocks]
         cells = (column.tolist() for column in self.columns.values())
-        array = msgspec.json.encode(list(map(_row_type(tuple(self.columns)), *cells)))
+        array = msgspec.json.encode(list(map(_row_type(tuple(self.columns)), *cells, strict=True)))
         return msgspec.Raw(memoryview(array)[1:-1])
 
 

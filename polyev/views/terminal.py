@@ -137,7 +137,7 @@ def _fit(table: Table, headers: list[Text], rows: list[list[Text]], room: int) -
     widths = {k: max(cells[k], header.cell_len) for k, header in enumerate(headers)}
     if excess() > 0:
         words = [max(word.cell_len for word in header.split(" ")) for header in headers]
-        widths = dict(enumerate(map(max, cells, words)))
+        widths = dict(enumerate(map(max, cells, words, strict=True)))
     for k in table.spare:
         if excess() > 0:
             del widths[k]

@@ -7,7 +7,6 @@ import struct
 import sys
 import zlib
 
-import h5py
 import numpy as np
 import pytest
 from conftest import DATA, codes
@@ -15,6 +14,8 @@ from scipy import sparse
 from scipy.io import savemat
 
 import polyev
+
+h5py = pytest.importorskip("h5py", reason="it has no build for this Python")
 
 X, Y = [1, 2, 3, 200], [10.5, -20.25, 30.0, 1040.5]
 

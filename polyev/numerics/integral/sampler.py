@@ -74,7 +74,7 @@ class Sampler(Record, frozen=True):
                 log_weights += (MIN_BEND - self.bend[k]) / 2 * steps[k] ** 2
         return steps, log_weights
 
-    def integrate(self, generator: "np.random.Generator") -> tuple[float, float]:
+    def integrate(self, generator: np.random.Generator) -> tuple[float, float]:
         """The log of the mean over the cube, and the standard error that was reached."""
         size = len(self.mean)
         shifts = sobol.random_shifts(generator, size, SHIFTS)
@@ -96,7 +96,7 @@ class Sampler(Record, frozen=True):
             if error <= TOLERANCE or 2 * done * SHIFTS * size > MAX_WORK:
                 return self.log_scale + log_sums.max() + math.log(sums.mean() / done), error
 
-    def sample(self, generator: "np.random.Generator") -> tuple[Floats, Floats]:
+    def sample(self, generator: np.random.Generator) -> tuple[Floats, Floats]:
         """Draws of ξ : (d, count) from the truncated Gaussian, and weights that sum to 1."""
         shifts = sobol.random_shifts(generator, len(self.mean), 1)
         count = 2 * SAMPLE

@@ -61,7 +61,7 @@ def _directions(dimension: int) -> Words:
     return np.array([value << (BITS - 1 - bit) for bit, value in enumerate(numbers)], np.uint32)
 
 
-def random_shifts(generator: "np.random.Generator", dimensions: int, count: int) -> Words:
+def random_shifts(generator: np.random.Generator, dimensions: int, count: int) -> Words:
     """Digital shifts, (dimensions, count). Each makes an independent, unbiased set of points."""
     return generator.integers(2**BITS, size=(dimensions, count), dtype=np.uint32)
 

@@ -63,7 +63,7 @@ def _starts_with_degree(table: Floats) -> bool:
     """Whether each row starts with the degree of the rest of it."""
     degrees = table[:, 0]
     spans = len(set(degrees.tolist())) == len(table) and degrees.max() == table.shape[1] - 2
-    return bool(spans) and all(map(_has_degree, table[:, 1:], degrees))
+    return bool(spans) and all(map(_has_degree, table[:, 1:], degrees, strict=True))
 
 
 def _unpadded(matrix: Floats) -> Iterator[list[Floats]]:
@@ -83,4 +83,4 @@ def _unpadded(matrix: Floats) -> Iterator[list[Floats]]:
 
 
 def _same(one: list[Floats], other: list[Floats]) -> bool:
-    return len(one) == len(other) and all(map(np.array_equal, one, other))
+    return len(one) == len(other) and all(map(np.array_equal, one, other, strict=True))

@@ -181,7 +181,7 @@ def parse_as(text: str, date_format: str) -> float:
             width = len(datetime(2000, 1, 1).strftime(date_format))
             text = text.zfill(width) if len(text) == width - 1 else text
         return to_microseconds(from_format(text, date_format))
-    except (ValueError, re.error):
+    except ValueError, re.error:
         return math.nan if is_missing(text) else FAULT
 
 

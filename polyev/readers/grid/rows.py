@@ -44,10 +44,10 @@ class Grid(Table):
         """Every record, from the top."""
 
     @abstractmethod
-    def feed(self, rows: "RowReader") -> None:
+    def feed(self, rows: RowReader) -> None:
         """Give `rows` every record."""
 
-    def with_columns(self, wanted: Wanted | None) -> "Grid":
+    def with_columns(self, wanted: Wanted | None) -> Grid:
         """The sheet, once its block of numbers and its header are found, if columns are wanted."""
         if wanted is not None:
             self.layout = Layout(self.records(), self.separator, self.unit, wanted)
@@ -205,7 +205,7 @@ class RowReader:
         # Whether the record follows a gap, in a table that has had none.
         apart = self.n_rows > 0 and record.line > self._last_line + 1 and not self._gaps
         chosen = [cells[k] if k < len(cells) else "" for k in keys]
-        valued = list(map(self._is_value, chosen, keys))
+        valued = list(map(self._is_value, chosen, keys, strict=True))
         if record.comment and not self._is_labelled_row(record, all(valued)):
             return False
         if self.footer:

@@ -47,7 +47,7 @@ def add_chunk(rows: RowReader, chunk: str, first_line: int) -> int:
         return 0
     texts = {k: text_table[str(k)].to_pylist() for k in as_text}
     for k in texts.keys() - {x, *types}:  # labels repeat, so each is kept once
-        texts[k] = list(map({}.setdefault, texts[k], texts[k]))
+        texts[k] = list(map({}.setdefault, texts[k], texts[k], strict=True))
 
     kept = ~np.logical_and.reduce([np.isnan(values) for values in numbers.values()])
     if not kept.all():  # a row with no number may be blank

@@ -90,7 +90,7 @@ def _reading() -> Iterator[None]:
         yield
     except calamine.PasswordError:
         raise DataError("this workbook has a password. Save a copy without one.") from None
-    except (DataError, MemoryError, KeyboardInterrupt, SystemExit):
+    except DataError, MemoryError, KeyboardInterrupt, SystemExit:
         raise
     except BaseException:  # a panic in calamine's Rust code is no Exception
         raise DataError(

@@ -52,7 +52,7 @@ def span(axis: Axis, values: ArrayLike, margin: float = 0.0) -> None:
 def reach(axis: Axis, values: ArrayLike, most: float, margin: float = 0.0) -> None:
     """Lengthen the axis towards some values, by at most some times its length in all."""
     shares = np.append(share(axis, values), [0, 1])
-    below, above = -np.nanmin(shares), np.nanmax(shares) - 1
+    below, above = -float(np.nanmin(shares)), float(np.nanmax(shares)) - 1
     below = min(below, max(most / 2, most - above))
     span(axis, along(axis, [-below, 1 + min(above, most - below)]), margin)
 
@@ -83,7 +83,7 @@ def in_logs(axis: Axis, ends: ArrayLike, linear_width: float = 0.0) -> None:
         locator.set_params(numticks=7)
     else:
         set_scale("log")
-        if (ratio := np.max(ends) / np.min(ends)) < 200:
+        if (ratio := np.divide(*np.sort(ends)[[-1, 0]])) < 200:
             few = ticker.AutoLocator() if ratio < 10 else ticker.LogLocator(subs=(1, 3))
             axis.set_major_locator(few)
     axis.set_minor_locator(ticker.NullLocator())

@@ -34,7 +34,7 @@ def _earlier(folder: Path) -> dict[str, Any]:
     try:
         results = json.loads((folder / RESULTS).read_bytes())
         return results if results["input"].keys() and results["files"][0].strip() else {}
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+    except OSError, ValueError, LookupError, TypeError, AttributeError:
         return {}
 
 
