@@ -15,7 +15,8 @@ def columns_of(
     points: Prediction, dates: DateAxis | None, given: XValues | None = None
 ) -> dict[str, NDArray[Any]]:
     """Each array by name, after ``date`` if x is dates."""
-    arrays = {k: with_blanks(v, given) for k, v in vars(points).items() if np.ndim(v) == 1}
+    vectors = {k: v for k, v in vars(points).items() if isinstance(v, np.ndarray) and v.ndim == 1}
+    arrays = {name: with_blanks(vector, given) for name, vector in vectors.items()}
     return arrays if dates is None else {"date": moments(dates, arrays["x"])} | arrays
 
 

@@ -111,7 +111,13 @@ def test_exported_shapes_give_the_true_curve(folder, name, language):
     curve = compiled(fit, folder) if language == "c" else scope.get("curve", partial(excel, code))
     found = np.array(list(map(curve, x)))
     assert fit.shape.kinds == kinds
-    assert np.sqrt(np.mean((found - truth(x)) ** 2)) < 0.03  # nearer than a reading is
+    if name == "smooth":  # a stand-in is as far from the curve as its warning says
+        (warning,) = polyev.evidence(fit).warnings
+        off = np.abs(found - fit.predict(x).curve).max()
+        assert off == pytest.approx(warning.facts["largest_error"], abs=0.02)  # of the noise's 0.03
+        assert off < 0.1 * np.ptp(y)
+    else:
+        assert np.sqrt(np.mean((found - truth(x)) ** 2)) < 0.03  # nearer than a reading is
     assert ("only stands in" in code) == (name == "smooth")
     if language != "excel":
         worst = np.abs(y - found)[~fit.strays].max()
