@@ -6,7 +6,7 @@ polynomial and y into that under C + Z·Λ⁻¹·Zᵀ. So all shapes under one n
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -108,9 +108,9 @@ class Scorer:
         """The log of prior weight times evidence : (settings, MAX_DEGREE + 1)."""
         table = np.tile(self.log_weights, (len(settings), 1))
         table[:, : int(self.origin)] = table[:, self.top + 1 :] = -np.inf
-        for row, setting in zip(table, settings, strict=True):
-            for term in setting:
-                row += term.log_weights
+        for place in range(max(map(len, settings), default=0)):
+            holders = [row for row, setting in enumerate(settings) if len(setting) > place]
+            table[holders] += np.array([settings[row][place].log_weights for row in holders])
         rss, volume = np.empty((len(settings), self.top + 1)), np.empty(len(settings))
         for members, uppers, log_dets in self._factorised(settings):
             places = [member.place for member in members]
@@ -212,19 +212,23 @@ class Scorer:
 
 def _with_priors(members: list[_Member], size: int) -> tuple[Floats, Floats]:
     """Each setting's own part of its pass, with Λ added, and −log det Λ."""
-    matrices, log_dets = np.empty((len(members), size, size)), np.zeros(len(members))
-    previous, gram = None, matrices[0]
-    for k, (_, setting, parts, reduced) in enumerate(members):
-        design, matrix, start = reduced.design, matrices[k], 0
-        if (reduced, parts) != previous:
-            previous, gram = (reduced, parts), reduced.gram
-            if parts != design.parts:
-                columns = design.columns(parts)
-                gram = gram[columns][:, columns]
-        matrix[:], envelope = gram, envelope_of(setting)
+    matrices, log_dets = np.empty((len(members), size, size)), [0.0] * len(members)
+    for (reduced, parts), places in _places((each.reduced, each.parts) for each in members):
+        columns = reduced.design.columns(parts)
+        matrices[places] = reduced.gram.take(columns, 0).take(columns, 1)
+    for k, (_, setting, _, reduced) in enumerate(members):
+        start, envelope = 0, envelope_of(setting)
         for term in setting.of(Shape):
-            precision, log_det = term.prior(design.axis, envelope)
+            precision, log_det = term.prior(reduced.design.axis, envelope)
             end = start + len(precision)
-            matrix[start:end, start:end] += precision
+            matrices[k, start:end, start:end] += precision
             start, log_dets[k] = end, log_dets[k] + log_det
-    return matrices, log_dets
+    return matrices, np.array(log_dets)
+
+
+def _places[K](keys: Iterable[K]) -> Iterable[tuple[K, list[int]]]:
+    """Each distinct key, and where it stands."""
+    places = defaultdict(list)
+    for place, key in enumerate(keys):
+        places[key].append(place)
+    return places.items()

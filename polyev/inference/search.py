@@ -22,6 +22,9 @@ ROUNDS = 9
 # A combination of kinds is taken further if it holds this share of the weight. After the first
 # round so are the best few, since one kind can mask another.
 WORTH_VARYING, BEST_FEW = 0.03, 3
+# A leader that gains this many nats on the last is tried with every term. Any other is tried with
+# about this many of each grid, which is enough to show whether it could take the lead.
+WORTH_REPEATING, SAMPLED_TERMS = 1.0, 9
 # Variations are combined if that seems to give a setting with this share of the weight.
 WORTH_SCORING = 2e-3
 # Each noise costs a pass over the rows. In a large input one is tried only if it comes within this
@@ -60,7 +63,7 @@ class Search:
     def __post_init__(self) -> None:
         self._groups: dict[tuple[str, ...], list[int]] = defaultdict(list)
         self._varied: dict[Setting, Variations] = {}
-        self._totals = np.empty(0)
+        self._totals, self._best_mass = np.empty(0), -math.inf
         if not self.grids:
             for term in (term for kind in self.kinds for term in kind.grid(self.spacing)):
                 self.grids[term.slot].append(term)
@@ -70,16 +73,12 @@ class Search:
         self.score(seeds)
         for count in range(ROUNDS):
             few = BEST_FEW if count == 1 and not self.pilot else 1
-            if not (leaders := self._new_leaders(few)):
+            if not self._vary(self.leaders(few)):
                 self.score(s for leader in self.leaders() for s in self._exchanges(leader))
-                if not (leaders := self._new_leaders(few)):
+                if not self._vary(self.leaders(few)):
                     break
-            for leader in leaders:
-                self._varied[leader] = self._variations(leader, leaders)
-            lines = (line for leader in leaders for line in self._varied[leader].values())
-            self.score(setting for line in lines for setting in line)
-        total = float(np.logaddexp.reduce(self.log_masses()))
-        self.score(s for leader in self.leaders() for s in self._combinations(leader, total))
+        total = float(log_sum(self.log_masses()))
+        self.score(s for leader in self._varied for s in self._combinations(leader, total))
 
     def score(self, settings: Iterable[Setting]) -> None:
         """Add some settings to the table. One that is met again counts once."""
@@ -114,18 +113,27 @@ class Search:
             if mass >= least or (rank < few and mass > masses[0])
         ]
 
-    def _new_leaders(self, few: int) -> list[Setting]:
-        return [leader for leader in self.leaders(few) if leader not in self._varied]
+    def _vary(self, leaders: list[Setting]) -> bool:
+        """Score the variations of those that are new. Only the best gets the whole of each grid."""
+        wanted = [each for each in leaders if each not in self._varied]
+        mass = self._totals[self.rows[leaders[0]]]
+        if is_better := mass > self._best_mass + WORTH_REPEATING:
+            self._best_mass, wanted = mass, list(dict.fromkeys([leaders[0], *wanted]))
+        for leader in wanted:
+            thorough = is_better and leader is leaders[0]
+            self._varied[leader] = self._variations(leader, leaders, thorough)
+        self.score(s for leader in wanted for line in self._varied[leader].values() for s in line)
+        return bool(wanted)
 
     def _exchanges(self, leader: Setting) -> Iterator[Setting]:
         """The best term for each empty slot, in place of a term that could be masking it."""
         held = [term.slot for term in leader]
-        for slot, line in self._varied[leader].items():
+        for slot, line in self._varied.get(leader, {}).items():
             if line and slot not in held:
                 best = max(line, key=lambda setting: self._totals[self.rows[setting]])
                 yield from (best.without(other) for other in held)
 
-    def _variations(self, leader: Setting, leaders: list[Setting]) -> Variations:
+    def _variations(self, leader: Setting, leaders: list[Setting], thorough: bool) -> Variations:
         scores = self.table[self.rows[leader]]
         residuals = residuals_of(self.scorer, self.spacing, leader, self.met, scores)
         terms = [term for setting in leaders for term in setting]
@@ -133,11 +141,14 @@ class Search:
             for term in kind.found(residuals, kind.name in self.assumed):
                 if term.key not in self.terms and term.serves_all:
                     self.grids[term.slot].append(term)
-                terms.append(self.terms.setdefault(term.key, term))
-        lines = {slot: self._promising(leader, grid) for slot, grid in self.grids.items()}
+                known = self.terms.setdefault(term.key, term)
+                terms += [] if term.serves_all else [known]
+        lines = defaultdict(list)
+        for slot, grid in self.grids.items():
+            stride = 1 if thorough else math.ceil(len(grid) / SAMPLED_TERMS)
+            lines[slot] = self._promising(leader, grid[stride // 2 :: stride])
         for term in terms:
-            if not term.serves_all:
-                lines.setdefault(term.slot, []).append(leader.including(term))
+            lines[term.slot].append(leader.including(term))
         for term in leader:
             lines[term.slot].append(leader.without(term.slot))
         return {
@@ -159,7 +170,9 @@ class Search:
         """Settings that vary several slots, and would matter if the slots' effects added up."""
         own, least = self._totals[self.rows[leader]], log_total + math.log(WORTH_SCORING)
         found = [(own, leader)]
-        for slot, line in self._varied.get(leader, {}).items():
+        if own < least:
+            return []
+        for slot, line in self._varied[leader].items():
             if self.pilot and slot[0] <= Stage.AXIS and len(self.spacing.x) > ROWS_READ / 20:
                 continue
             effects = np.minimum(self._totals[[self.rows[each] for each in line]] - own, 0)

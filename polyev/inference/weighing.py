@@ -160,7 +160,7 @@ def _scores(found: Exploration, scorer: Scorer, masses: Masses, degrees: Sequenc
 def _mixture(found: Exploration, scorer: Scorer, settings: list[Setting], table: Floats) -> Mixture:
     """The settings that hold any probability, each once."""
     shares: dict[Setting, Floats] = {}
-    for setting, row in zip(settings, np.exp(table - log_sum(table.ravel())), strict=True):
-        shares[setting] = shares.get(setting, 0) + row
-    live = {setting: row for setting, row in shares.items() if row.sum() > UNSEEN}
-    return Mixture(found, scorer, list(live), np.array(list(live.values())))
+    table = np.exp(table - log_sum(table.ravel()))
+    for row in np.flatnonzero(table.sum(axis=1) > UNSEEN).tolist():
+        shares[settings[row]] = shares.get(settings[row], 0) + table[row]
+    return Mixture(found, scorer, list(shares), np.array(list(shares.values())))

@@ -183,4 +183,5 @@ def axis_of(setting: Setting, plain: Axis) -> Axis:
 
 def envelope_of(setting: Setting) -> Envelope | None:
     """How a setting's noise changes its spread along x, if it may."""
-    return next((term.envelope for term in setting.only(Stage.SPREAD).of(Noise)), None)
+    first = setting[0] if setting else None
+    return first.envelope if isinstance(first, Noise) and first.stage is Stage.SPREAD else None

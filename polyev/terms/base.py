@@ -1,8 +1,10 @@
 """A term is one choice of one kind of noise or shape. A setting is a set of terms."""
 
+from bisect import bisect_left
 from collections.abc import Hashable, Sequence
 from enum import IntEnum
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, ClassVar, Self
 
 import msgspec
@@ -29,6 +31,7 @@ class Stage(IntEnum):
 
 
 Slot = tuple[Stage, float]
+_SLOT = attrgetter("slot")
 
 
 class Term(Record, frozen=True):
@@ -89,8 +92,9 @@ class Setting(tuple[Term, ...]):
 
     def including(self, term: Term) -> Setting:
         """The setting with this term, in place of any other in its slot."""
-        before = [each for each in self if each.slot < term.slot]
-        return Setting([*before, term, *[each for each in self if each.slot > term.slot]])
+        place = bisect_left(self, term.slot, key=_SLOT)
+        taken = place < len(self) and self[place].slot == term.slot
+        return Setting((*self[:place], term, *self[place + taken :]))
 
     def without(self, slot: Slot) -> Setting:
         """The setting with nothing in this slot."""
