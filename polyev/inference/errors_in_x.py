@@ -44,15 +44,16 @@ def weigh_with_errors_in_x(
     for _ in range(PASSES):
         linear = _linearised(ordinary, x_sigma, degree, inflation).sample
         noisy = weigh(linear, model, same_degrees, found := explore(linear, model))
-        if not noisy.setting:
-            mixture = (
-                plain_mixture(found, weights.degrees, weights.probabilities) if found else None
-            )
-            return weights.replacing(mixture=mixture)
+        # A curve can fold to meet a stray, so plain noise is believed only if it needs that curve.
+        if not noisy.setting and noisy.best_degree >= degree:
+            break
         # The next curve is found without the strays' pull.
         degree, inflation = noisy.best_degree, np.ones(len(x_sigma))
         inflation[noisy.stray_rows] = 1e6
-    return noisy.replacing(ceiling=weights.ceiling)
+    if noisy.setting:
+        return noisy.replacing(ceiling=weights.ceiling)
+    mixture = plain_mixture(found, weights.degrees, weights.probabilities) if found else None
+    return weights.replacing(mixture=mixture)
 
 
 def _weigh_degrees(

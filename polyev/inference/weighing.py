@@ -150,6 +150,9 @@ def _scores(found: Exploration, scorer: Scorer, masses: Masses, degrees: Sequenc
     unscored = ~np.isfinite(table).any(axis=1) | (scorer is not found.scorer)
     rows = np.flatnonzero(unscored & (logs > math.log(NEGLIGIBLE)))
     rows = rows[np.argsort(-logs[rows], kind="stable")[: 2 + ROWS_READ // len(scorer.sample.x)]]
+    # Plain noise allows every degree, so it gives an evidence to those that the rest rule out.
+    if len(degrees) > 1 and PLAIN in masses and unscored[settings.index(PLAIN)]:
+        rows = np.union1d(rows, [settings.index(PLAIN)])
     if len(rows):
         table[rows] = scorer.score([settings[row] for row in rows.tolist()])
     if degrees:
