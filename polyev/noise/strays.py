@@ -23,8 +23,8 @@ from polyev.terms.spacing import Spacing
 FEWEST_ROWS = 5
 # Factors stop where the digits of a float do.
 MOST_RANK = 17
-# Rows fit exactly if they leave this share of the sum of squares.
-EXACT = 1e-13
+# Rows fit exactly if they leave this share of the sum of squares, or of y's last digit.
+EXACT, EXACT_DIGIT = 1e-13, 1e-3
 
 
 class Strays(Noise, frozen=True):
@@ -170,7 +170,8 @@ def _by_deletion(
     scale = residuals.scale(rss, dof)[..., None]
     # Rounded readings often fit exactly, but are no better than their last digit. The strays' own
     # residuals are left large enough to stand for that noise.
-    exact = (rss < EXACT * residuals.rss[:, None])[..., None]
+    nothing = EXACT * residuals.rss[:, None] + (EXACT_DIGIT * residuals.resolution) ** 2
+    exact = (rss < nothing)[..., None]
     rounding = residuals.resolution * np.sqrt(np.maximum(dof, 1) / counts / 12)[..., None]
     ranks = _ranks(sizes / np.maximum(scale, exact * rounding))
     flicker = (exact & member & (np.abs(shifts) < 3 * residuals.resolution)).any(axis=2)
