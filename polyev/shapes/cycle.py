@@ -86,32 +86,18 @@ class Cycle(Shape, frozen=True):
     @classmethod
     def found(cls, residuals: Residuals, assumed: bool) -> list[Cycle]:
         """The periodogram's highest peak, with its share of the band that was searched."""
-        spacing, x = residuals.spacing, residuals.x
+        spacing = residuals.spacing
         if cls.log_weights_of_found(spacing) is None or residuals.rows is not None:
             return []
         if any(term.turns for term in residuals.setting.of(Cycle)):
             return []
-        # Uneven x can show a cycle that is faster than their mean step.
-        band = FEWEST_TURNS, (len(spacing.levels) - 1) * (1 - spacing.on_grid / 2)
-        position, whole = (x - spacing.low) / spacing.span, log_weights("cycle of unknown period")
-        frequencies, powers = periodogram(position, residuals.whitened(), band[1])
-        peak = int(np.argmax(powers * (frequencies >= band[0])))
-        # A cycle must pay for its share of the band, and for its two coefficients.
-        if powers[peak] < math.log(band[1] * len(x)) - whole[0] - PROMISING and not assumed:
-            return []
-        turns, error = fundamental(position, residuals.whitened(), frequencies[peak], band)
-        multiples = [turns * period / spacing.span for period in spacing.periods]
-        if any(
-            abs(m - round(m)) < SIDEBAND * m / turns and 0.5 < m <= MOST_HARMONICS
-            for m in multiples
-        ):
-            return []  # the calendar has it already
-        turns = float(turns)
-        share = min(math.sqrt(2 * math.pi) * error, 1) / (band[1] - band[0])
-        known = residuals.met.setdefault("turns", [])
-        turns = next((other for other in known if abs(other - turns) < 0.5), turns)
-        known.append(turns)
-        return _terms(whole + math.log(share), spacing.span / turns, turns, spacing)
+        position, terms = (residuals.x - spacing.low) / spacing.span, []
+        # A smooth or a high degree takes a slow cycle out of the residuals, so y is looked at too.
+        bends = residuals.setting.only(Stage.TREND) or residuals.degrees[0] > 2
+        if bends and "cycle in y" not in residuals.met:
+            residuals.met["cycle in y"] = []
+            terms = _at_peak(residuals, position, _less_parabola(position, residuals.y), 0, False)
+        return terms + _at_peak(residuals, position, residuals.whitened(), FEWEST_TURNS, assumed)
 
     @classmethod
     def log_weights_of_found(cls, spacing: Spacing) -> Floats | None:
@@ -178,6 +164,38 @@ class Cycle(Shape, frozen=True):
         root = np.array([[1, 0], [-self.growth / self.change, 1 / self.change]])
         log_det = 2 * log_det + 2 * len(sds) * math.log(self.change)
         return np.asarray(np.kron(root.T @ root, np.diag(sds**-2)), np.float64), log_det
+
+
+def _less_parabola(position: Floats, y: Floats) -> Floats:
+    way = position - 0.5
+    powers, y = np.array([np.ones(len(way)), way, way * way]), y - y.mean()
+    return np.asarray(y - np.linalg.lstsq(powers @ powers.T, powers @ y)[0] @ powers)
+
+
+def _at_peak(
+    residuals: Residuals, position: Floats, values: Floats, slowest: float, assumed: bool
+) -> list[Cycle]:
+    """The terms of the highest peak from `slowest` turns up, if it is in the band and could pay."""
+    spacing, whole = residuals.spacing, log_weights("cycle of unknown period")
+    # Uneven x can show a cycle that is faster than their mean step.
+    band = FEWEST_TURNS, (len(spacing.levels) - 1) * (1 - spacing.on_grid / 2)
+    frequencies, powers = periodogram(position, values, band[1])
+    peak = int(np.argmax(powers * (frequencies >= slowest)))
+    # A cycle must pay for its share of the band, and for its two coefficients.
+    pays = powers[peak] >= math.log(band[1] * len(values)) - whole[0] - PROMISING
+    if not assumed and not (pays and frequencies[peak] >= band[0]):
+        return []
+    turns, error = fundamental(position, values, frequencies[peak], band)
+    multiples = [turns * period / spacing.span for period in spacing.periods]
+    if any(
+        abs(m - round(m)) < SIDEBAND * m / turns and 0.5 < m <= MOST_HARMONICS for m in multiples
+    ):
+        return []  # the calendar has it already
+    share = min(math.sqrt(2 * math.pi) * error, 1) / (band[1] - band[0])
+    known = residuals.met.setdefault("turns", [])
+    turns = next((other for other in known if abs(other - turns) < 0.5), float(turns))
+    known.append(turns)
+    return _terms(whole + math.log(share), spacing.span / turns, turns, spacing)
 
 
 def _terms(whole: Floats, period: float, turns: float, spacing: Spacing) -> list[Cycle]:
