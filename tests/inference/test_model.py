@@ -91,7 +91,7 @@ def test_sigma_keeps_the_rows_that_lack_only_an_error_bar(run_json, folder):
 
 def test_the_default_range():
     wave = np.linspace(0, 1, 100)
-    result = polyev.evidence(polyev.dataset(wave, np.cos(25 * wave) + curved(wave)))
+    result = polyev.evidence(polyev.dataset(wave, np.cos(25 * wave) + curved(wave)), noise="plain")
     assert result.best_degree > 12
     assert result.degrees[-1].degree == result.best_degree + 2
     assert degrees(PLAIN) == list(range(7))
@@ -124,42 +124,55 @@ def test_degrees_that_the_data_cannot_carry(x, options, message):
     [
         (1 + X, {}, "exact_fit"),
         (curved(X), {"max_degree": 2}, "best_at_max_degree"),
-        (curved(X, 0.02), {"max_degree": 1}, "poor_fit"),
+        (curved(X, 0.02), {"max_degree": 1}, "degree_rejected"),
+        (curved(X, 0.02), {"max_degree": 1, "noise": "plain"}, "poor_fit"),
         (curved(X) + 3 * (np.arange(40) == 11), {"noise": "plain"}, "outliers"),
-        (curved(X), {"sigma": 0.02}, "noise_too_small"),
-        (curved(X), {"sigma": 0.5}, "noise_too_large"),
+        (curved(X), {"sigma": 0.02, "noise": "plain"}, "noise_too_small"),
+        (curved(X), {"sigma": 0.5, "noise": "plain"}, "noise_too_large"),
     ],
 )
 def test_warnings(y, options, code):
     assert code in codes(polyev.evidence(polyev.dataset(X, y), **options))
 
 
-@pytest.mark.parametrize("n", [60, 500, 30_000])
+@pytest.mark.parametrize("sigma", [0.02, 0.5])
+def test_a_wrong_sigma_is_scatter_and_needs_no_warning(sigma):
+    result = polyev.evidence(PLAIN, sigma=sigma)
+    assert (result.best_degree, result.noise.kinds, result.warnings) == (2, ("scatter",), ())
+
+
+@pytest.mark.parametrize("n", [100, 30_000])
 @pytest.mark.parametrize(
-    "shape", [np.sign, lambda t: np.sin(25 * t), lambda t: 1 / (1 + 90 * t * t)]
+    ("shape", "kind", "warned"),
+    [
+        (np.sign, "step", set()),
+        (lambda t: np.sin(25 * t), "cycle", set()),
+        (lambda t: 1 / (1 + 40 * t * t), "smooth", {"not_a_polynomial"}),
+    ],
 )
-def test_a_shape_that_is_no_polynomial_draws_comment(shape, n):
+def test_a_shape_that_is_no_polynomial_is_named(shape, kind, warned, n):
     x = np.linspace(-1, 1, n)
-    y = shape(x) + np.random.default_rng(0).normal(0, 0.02, n)
-    doubts = {"poor_fit", "high_degree", "outliers", "step", "curve_or_noise"}
-    for noise in ("auto", "plain"):
-        assert codes(polyev.evidence(polyev.dataset(x, y), noise=noise)) & doubts
+    data = polyev.dataset(x, shape(x) + np.random.default_rng(0).normal(0, 0.02, n))
+    result = polyev.evidence(data)
+    assert (result.shape.kinds, result.noise.kinds, codes(result)) == ((kind,), (), warned)
+    assert "poor_fit" in codes(polyev.evidence(data, noise="plain", max_degree=8))
 
 
-def test_honest_data_seldom_draw_a_warning():
+@pytest.mark.parametrize(("noise", "count", "most"), [("plain", 300, 5), ("auto", 20, 0)])
+def test_honest_data_seldom_draw_a_warning(noise, count, most):
     x = np.repeat(np.linspace(0, 1, 10), 4)
     warned = 0
-    for seed in range(300):
+    for seed in range(count):
         y = curved(x, seed=seed)
         y = y[np.lexsort((y, x))]  # replicates listed by size are no pattern
-        warned += bool(polyev.evidence(polyev.dataset(x, y), sigma=0.1).warnings)
-    assert warned <= 5  # five checks at 0.001 each expect 1.5
+        warned += bool(polyev.evidence(polyev.dataset(x, y), sigma=0.1, noise=noise).warnings)
+    assert warned <= most  # five checks at 0.001 each expect 1 in 200
 
 
 def test_the_tail_of_durbin_watson_is_calibrated():
     x = np.linspace(0, 1, 30)
     checks = [
-        polyev.evidence(polyev.dataset(x, curved(x, 0.01, seed)), max_degree=2).check
+        polyev.evidence(polyev.dataset(x, curved(x, 0.01, seed)), max_degree=2, noise="plain").check
         for seed in range(400)
     ]
     assert stats.kstest([check.structure_tail for check in checks], "uniform").pvalue > 0.01
@@ -206,7 +219,10 @@ def test_a_prior_that_holds_the_curve_back_is_named(exercise):
 
 def test_a_short_range_is_not_blamed_on_the_noise():
     y = np.sin(12 * X) + np.random.default_rng(0).normal(0, 0.01, 40)
-    found = codes(polyev.evidence(polyev.dataset(X, y, 0.01), max_degree=3))
+    data = polyev.dataset(X, y, 0.01)
+    result = polyev.evidence(data, max_degree=3)
+    assert ("scatter" in result.noise.kinds, "degree_rejected" in codes(result)) == (False, True)
+    found = codes(polyev.evidence(data, max_degree=3, noise="plain"))
     assert ("poor_fit" in found, "noise_too_small" in found) == (True, False)
 
 

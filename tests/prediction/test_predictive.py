@@ -71,9 +71,9 @@ def test_one_degree_gives_the_classical_interval(spacing):
 def test_averaged_intervals_are_quantiles_of_the_mixture(at, level):
     x = SPACINGS["years"]
     data = polyev.dataset(x, curved(x, 0.4))
-    shares = np.array([row.probability for row in polyev.evidence(data).degrees])
+    shares = np.array([row.probability for row in polyev.evidence(data, noise="plain").degrees])
     mean, _, sd, dof = np.array([classical(x, data.y, k, at) for k in range(len(shares))]).T
-    points = polyev.predictive(data, at=at, level=level).points
+    points = polyev.predictive(data, at=at, level=level, noise="plain").points
     assert shares @ stats.t.cdf(points.lower[0], dof, mean, sd) == pytest.approx((1 - level) / 2)
     assert shares @ stats.t.sf(points.upper[0], dof, mean, sd) == pytest.approx((1 - level) / 2)
 
@@ -139,7 +139,7 @@ def test_coverage_is_95_percent_with_the_true_degree():
     for _ in range(1000):
         data = polyev.dataset(x, x**2 + random.normal(size=7))
         points, new = (
-            polyev.predictive(data, degree=2, at=at, draws=0).points,
+            polyev.predictive(data, degree=2, at=at, draws=0, noise="plain").points,
             at**2 + random.normal(size=2),
         )
         hits[0] += (points.lower < new) & (new < points.upper)

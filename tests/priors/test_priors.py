@@ -84,7 +84,8 @@ def test_units_origin_and_row_sequence_change_nothing(prior, seed):
         (c * (y - 1000))[rows],
         None if errors is None else (abs(c) * errors)[rows],
     )
-    results = [polyev.evidence(data, prior=prior) for data in (polyev.dataset(x, y, errors), moved)]
+    both = polyev.dataset(x, y, errors), moved
+    results = [polyev.evidence(data, prior=prior, noise="plain") for data in both]
     # Moving the origin rounds x and y at about 1e-13 of their spread.
     np.testing.assert_allclose(*map(log_evidences, results), atol=1e-6)
 
