@@ -4,6 +4,8 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator
 
+import numpy as np
+
 from polyev.base.progress import track
 
 ROWS = 8192
@@ -22,6 +24,8 @@ def map_blocks[T](
     blocks = (slice(start, min(start + size, total)) for start in starts)
     if len(starts) <= 1:
         return map(work, blocks)
+    # Once glibc has freed this much at once, it reuses freed memory and faults in no fresh pages.
+    np.empty(30_000_000, np.uint8)
     threaded = len(starts) >= 4 and (threads := thread_count()) > 1
     results = _in_threads(work, blocks, threads) if threaded else map(work, blocks)
     return track(results, len(starts), label)

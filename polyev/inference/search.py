@@ -116,7 +116,7 @@ class Search:
     def _vary(self, leaders: list[Setting]) -> bool:
         """Score the variations of those that are new. Only the best gets the whole of each grid."""
         wanted = [each for each in leaders if each not in self._varied]
-        mass = self._totals[self.rows[leaders[0]]]
+        mass = float(self._totals[self.rows[leaders[0]]])
         if is_better := mass > self._best_mass + WORTH_REPEATING:
             self._best_mass, wanted = mass, list(dict.fromkeys([leaders[0], *wanted]))
         for leader in wanted:

@@ -1,7 +1,7 @@
 """A cycle: the harmonics of one period, from the calendar, the user or the periodogram."""
 
 import math
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -37,11 +37,16 @@ class Harmonics(Columns, frozen=True, eq=True):
         return 2 * self.harmonics
 
     def values(self, x: Floats, axis: Axis) -> tuple[int, Floats]:
-        turn = np.exp(2j * np.pi * ((x - axis.low) / self.period % 1))
-        waves = np.cumprod(np.broadcast_to(turn, (self.harmonics, len(x))), axis=0)
-        values = np.empty((self.count, len(x)))
-        values[::2], values[1::2] = waves.real, waves.imag
-        return 0, values * way_along(x, axis) if self.changing else values
+        turns, values = (x - axis.low) / self.period, np.empty((self.harmonics, 2, len(x)))
+        angle = 2 * np.pi * (turns - turns.round())
+        values[0] = np.cos(angle), np.sin(angle)
+        twice = 2 * values[0, 0]
+        for h in range(1, self.harmonics):  # Chebyshev's recurrence
+            np.multiply(twice, values[h - 1], out=values[h])
+            values[h] -= values[h - 2] if h > 1 else [[1], [0]]
+        if self.changing:
+            values *= way_along(x, axis)
+        return 0, values.reshape(self.count, len(x))
 
 
 def way_along(x: Floats, axis: Axis) -> Floats:
@@ -120,7 +125,7 @@ class Cycle(Shape, frozen=True):
         return (steady, Harmonics(self.period, self.harmonics, True)) if self.change else (steady,)
 
     def prior(self, axis: Axis, envelope: Envelope | None) -> tuple[Floats, float]:
-        return self._prior
+        return _prior(self.harmonics, self.decay, self.growth, self.change, self.size)
 
     def measure(self, part: Part) -> list[CycleFound]:
         """A cycle that changes is measured in the middle of the data."""
@@ -155,15 +160,18 @@ class Cycle(Shape, frozen=True):
         count = 8 * self.harmonics * (axis.high - axis.low) / self.period
         return np.linspace(axis.low, axis.high, min(round(count), 20_000))
 
-    @cached_property
-    def _prior(self) -> tuple[Floats, float]:
-        sds = self.size * np.arange(1, self.harmonics + 1).repeat(2) ** -self.decay
-        log_det = 2 * float(np.log(sds).sum())
-        if not self.change:
-            return np.diag(sds**-2), log_det
-        root = np.array([[1, 0], [-self.growth / self.change, 1 / self.change]])
-        log_det = 2 * log_det + 2 * len(sds) * math.log(self.change)
-        return np.asarray(np.kron(root.T @ root, np.diag(sds**-2)), np.float64), log_det
+
+@lru_cache(maxsize=256)
+def _prior(
+    harmonics: int, decay: float, growth: float, change: float, size: float
+) -> tuple[Floats, float]:
+    sds = size * np.arange(1, harmonics + 1).repeat(2) ** -decay
+    log_det = 2 * float(np.log(sds).sum())
+    if not change:
+        return np.diag(sds**-2), log_det
+    root = np.array([[1, 0], [-growth / change, 1 / change]])
+    log_det = 2 * log_det + 2 * len(sds) * math.log(change)
+    return np.asarray(np.kron(root.T @ root, np.diag(sds**-2)), np.float64), log_det
 
 
 def _less_parabola(position: Floats, y: Floats) -> Floats:
