@@ -255,7 +255,8 @@ class Fit:
         if best.drift is not None:
             drift = self.points.y - self.y_scale.forward(self.expected(self.data.x), "y")
             own = own + shared
-            return np.broadcast_to(np.sqrt(own * np.mean(drift**2 / own)), self.points.x.shape)
+            scale = np.delete(drift**2 / own, self.stray_rows).mean()
+            return np.broadcast_to(np.sqrt(own * scale), self.points.x.shape)
         return np.broadcast_to(best.sigma * np.sqrt(own + shared), self.points.x.shape)
 
     @cached_property

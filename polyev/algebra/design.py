@@ -11,6 +11,7 @@ from polyev.base.arrays import Floats, Integers
 from polyev.base.blocks import ROWS, map_blocks
 from polyev.base.records import Record
 from polyev.numerics.basis import Basis
+from polyev.numerics.tall import UNEXPLAINED, Preconditioner
 from polyev.numerics.whitening import Whitening, markov_whitening
 from polyev.shapes.base import Axis, Columns, Shape
 from polyev.terms.base import Setting, Stage
@@ -18,9 +19,6 @@ from polyev.terms.base import Setting, Stage
 # Under correlated noise a block is read with this many rows on each side. The slowest filter has
 # then forgotten all but e^−32 of what lies further off.
 OVERLAP = 1024
-# No column is explained by the others to better than this share of its square. Less would be
-# rounding error, and could make the Gram matrix indefinite.
-UNEXPLAINED = 1e-13
 
 
 class Design(Record, frozen=True):
@@ -104,43 +102,52 @@ class Reduced(Record, frozen=True):
 
 def reduce(sample: Sample, design: Design, noises: Sequence[Setting]) -> list[Reduced]:
     """Reduce the design under several noises, all of which are correlated or none."""
-    correlated, last = bool(noises[0].only(Stage.CORRELATION)), design.last_columns
-
-    def block(read: slice, own: slice) -> tuple[Integers, Floats, Floats, Floats, Floats]:
-        columns, values = design.values(sample.x[read], sample.y[read])
-        whitening = _whitening(sample, noises, read, correlated)
-        whitened = whitening.whiten(values)[..., own].reshape(len(noises), len(values), -1)
-        squares = (
-            np.ones((len(noises), 1))
-            if whitening.weights is None
-            else whitening.weights[:, own] ** 2
-        )
-        sums = np.array([-np.log(squares).sum(axis=1), squares.mean(axis=1) * whitened.shape[2]])
+    last, gram = design.last_columns, np.zeros((len(noises), design.count, design.count))
+    if sample.pilot is sample:
+        columns, whitened, sums = _whitened(sample, design, noises, slice(None), slice(None))
         shapes = whitened[:, :-last]
-        return columns[:-last], *_split(shapes, whitened[:, -last:]), shapes @ shapes.mT, sums
-
-    gram = np.zeros((len(noises), design.count, design.count))
-    triangles, overlaps, sums = [], [], np.zeros((2, len(noises)))
-    for columns, overlap, triangle, own, more in map_overlapping(
-        block, len(sample.x), correlated, "Weighing"
-    ):
-        if len(columns) == design.starts[-1]:
-            gram[:, :-last, :-last] += own
-        else:
-            gram[:, columns[:, None], columns] += own
-        overlaps.append(np.zeros((len(noises), design.starts[-1], last)))
-        overlaps[-1][:, columns] = overlap
-        triangles.append(triangle)
-        sums += more
-    overlap, triangle = overlaps[0], triangles[0]
-    if len(triangles) > 1:
-        stacked = np.concatenate(triangles, axis=1).mT
-        overlap, triangle = _split(np.concatenate(overlaps, axis=2), stacked)
-    gram[:, :-last, -last:], gram[:, -last:, :-last] = overlap, overlap.mT
-    gram[:, -last:, -last:] = np.eye(last)
+        gram[:, columns[:-last], -last:], triangle = _split(shapes, whitened[:, -last:])
+        gram[:, columns[:-last, None], columns[:-last]] = shapes @ shapes.mT
+    else:
+        triangle, sums = _in_blocks(sample, design, noises, gram)
+    gram[:, -last:, :-last], gram[:, -last:, -last:] = gram[:, :-last, -last:].mT, np.eye(last)
     np.einsum("ijj->ij", gram)[:] *= 1 + UNEXPLAINED
     each = zip(triangle, gram, sums[0].tolist(), (sums[1] / len(sample.x)).tolist(), strict=True)
     return [Reduced(design, *parts) for parts in each]
+
+
+def _in_blocks(
+    sample: Sample, design: Design, noises: Sequence[Setting], gram: Floats
+) -> tuple[Floats, Floats]:
+    """Fill in ZᵀZ and ZᵀQ for a large sample. Returns the triangle, and the sums of `_whitened`."""
+    last, correlated = design.last_columns, bool(noises[0].only(Stage.CORRELATION))
+    sampled = reduce(sample.pilot, design.replacing(parts=()), noises)
+    preconditioner = Preconditioner(np.array([each.triangle for each in sampled]))
+
+    def block(read: slice, own: slice) -> tuple[Integers, Floats, Floats]:
+        columns, whitened, sums = _whitened(sample, design, noises, read, own)
+        whitened[:, -last:] = preconditioner.apply(whitened[:, -last:])
+        return columns, np.array([each @ each.T for each in whitened]), sums
+
+    sums = np.zeros((2, len(noises)))
+    for columns, products, more in map_overlapping(block, len(sample.x), correlated, "Weighing"):
+        gram[:, columns[:, None], columns] += products
+        sums += more
+    upper, triangle = preconditioner.finish(gram[:, -last:, -last:])
+    gram[:, :-last, -last:] = gram[:, :-last, -last:] @ np.linalg.inv(upper)
+    return triangle, sums
+
+
+def _whitened(
+    sample: Sample, design: Design, noises: Sequence[Setting], read: slice, own: slice
+) -> tuple[Integers, Floats, Floats]:
+    """A block's columns, their whitened values, and its part of log det C and of the precision."""
+    columns, values = design.values(sample.x[read], sample.y[read])
+    whitening = _whitening(sample, noises, read, bool(noises[0].only(Stage.CORRELATION)))
+    whitened = whitening.whiten(values)[..., own].reshape(len(noises), len(values), -1)
+    squares = np.ones((1, 1)) if whitening.weights is None else whitening.weights[:, own] ** 2
+    sums = np.array([-np.log(squares).sum(axis=1), squares.mean(axis=1) * whitened.shape[2]])
+    return columns, whitened, sums
 
 
 def _whitening(

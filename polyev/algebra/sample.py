@@ -5,6 +5,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from polyev.base.arrays import Floats, Integers, distinct
+from polyev.base.blocks import ROWS, map_blocks
 from polyev.base.records import Record
 from polyev.noise.base import Covariance, covariance_of
 from polyev.noise.plain import Plain
@@ -43,8 +44,14 @@ class Sample(Record, frozen=True):
 
     def take(self, rows: Integers) -> Sample:
         """Some of the rows."""
-        variance = None if self.variance is None else self.variance[rows]
-        return Sample(self.x[rows], self.y[rows], self.plain, variance, self.dataset_rows(rows))
+        variance = None if self.variance is None else _taken(self.variance, rows)
+        return Sample(
+            _taken(self.x, rows),
+            _taken(self.y, rows),
+            self.plain,
+            variance,
+            self.dataset_rows(rows),
+        )
 
     def covariance(self, setting: Setting, block: slice = slice(None)) -> Covariance:
         """The covariance of a block of rows."""
@@ -107,10 +114,25 @@ class Sample(Record, frozen=True):
 def _nearly_ascending(x: Floats) -> Integers:
     """An argsort of x to ten digits. It sorts integers that hold both x and its row, which is
     several times faster than NumPy's own."""
-    bits, low = len(x).bit_length(), x.min()
-    keys = ((x - low) * (2.0 ** (62 - bits) / (x.max() - low))).astype(np.int64)
-    keys <<= bits
-    keys |= np.arange(len(x), dtype=np.int32)
+    bits, low, keys = len(x).bit_length(), x.min(), np.empty(len(x), np.int64)
+    factor = 2.0 ** (62 - bits) / (x.max() - low)
+
+    def fill(rows: slice) -> None:
+        keys[rows] = ((x[rows] - low) * factor).astype(np.int64) << bits
+        keys[rows] |= np.arange(rows.start, rows.stop)
+
+    list(map_blocks(fill, len(x), "Sorting", 4 * ROWS))
     keys.sort()
     keys &= 2**bits - 1
     return np.asarray(keys, np.int32)
+
+
+def _taken(values: Floats, rows: Integers) -> Floats:
+    """``values[rows]``. Scattered reads wait on memory, so they are shared among the cores."""
+    taken = np.empty(len(rows))
+    list(
+        map_blocks(
+            lambda some: values.take(rows[some], out=taken[some]), len(rows), "Sorting", 4 * ROWS
+        )
+    )
+    return taken

@@ -11,6 +11,9 @@ from polyev.numerics.factorisation import Factorisation
 # The default range reaches at least USUAL_TOP. Every degree up to SCAN_TOP is weighed first, since
 # a wavy curve can show nothing below degree 10, and the range ends BEYOND_BEST past the best.
 USUAL_TOP, SCAN_TOP, BEYOND_BEST = 6, 20, 2
+# A degree is loose if its curve is this many times less sure than one reading, somewhere between
+# the points. It stands in for no rival, and is averaged only if it is not above the best.
+LOOSE = 30
 
 
 class Ceiling(Record, frozen=True, eq=True):

@@ -15,6 +15,7 @@ from polyev.inference import degrees as ranges
 from polyev.inference.candidates import Regression
 from polyev.inference.model import Model
 from polyev.inference.search import Search, log_sum
+from polyev.numerics.factorisation import Factorisation
 from polyev.priors.bayes_factors import Chain, ScaleFreePrior
 from polyev.priors.weights import log_weights
 from polyev.terms.base import Setting, Stage
@@ -33,7 +34,7 @@ class Exploration(Record, frozen=True):
     table : (settings, MAX_DEGREE + 1)
         The log of the probability of each setting and degree.
     scorer, wide
-        The scorer that gave it, and one that reaches every degree that a default range can.
+        The scorer that gave it, and one for stand-ins, which reaches every degree that is firm.
     log_other_weights : (MAX_DEGREE + 1,)
         The log of the prior weight of all settings with a polynomial trend, over plain noise's.
     copies
@@ -96,6 +97,7 @@ def explore(sample: Sample, model: Model) -> Exploration | None:
     masses = search.log_masses()
     table = np.where(np.isfinite(masses)[:, None], search.table - log_sum(masses), -np.inf)
     others, copies = _log_other_weights(search), sample is not whole
+    wide = replace(wide, log_weights=wide.log_weights + _log_firm(first))
     return Exploration(spacing, search.scorer, wide, list(search.rows), table, others, copies)
 
 
@@ -125,6 +127,17 @@ def _searched(search: Search, model: Model) -> Search:
         search, seeds = replace(search, pilot=first.scorer), first.leaders()[:2]
     search.run(seeds)
     return search
+
+
+def _log_firm(fit: Factorisation) -> Floats:
+    """−∞ for each degree whose curve is free to swing between the points, and 0 for the rest."""
+    top, firm = fit.supported, np.zeros(MAX_DEGREE + 1)
+    between = fit.basis.between_nodes()
+    parts = fit.inverse[: top + 1, : top + 1].T @ fit.basis.values(between, top)
+    variances = np.cumsum(parts[int(fit.basis.origin) :] ** 2, axis=0).max(axis=1)
+    firm[top + 1 - len(variances) : top + 1][variances > ranges.LOOSE**2] = -np.inf
+    firm[:2] = 0
+    return firm
 
 
 def _check_assumed(search: Search) -> None:

@@ -24,7 +24,7 @@ ROUNDS = 9
 WORTH_VARYING, BEST_FEW = 0.03, 3
 # A leader that gains this many nats on the last is tried with every term. Any other is tried with
 # about this many of each grid, which is enough to show whether it could take the lead.
-WORTH_REPEATING, SAMPLED_TERMS = 1.0, 9
+WORTH_REPEATING, SAMPLED_TERMS = 1.0, 10
 # Variations are combined if that seems to give a setting with this share of the weight.
 WORTH_SCORING = 2e-3
 # Each noise costs a pass over the rows. In a large input one is tried only if it comes within this
@@ -116,7 +116,7 @@ class Search:
     def _vary(self, leaders: list[Setting]) -> bool:
         """Score the variations of those that are new. Only the best gets the whole of each grid."""
         wanted = [each for each in leaders if each not in self._varied]
-        mass = float(self._totals[self.rows[leaders[0]]])
+        mass = self._mass(leaders[0])
         if is_better := mass > self._best_mass + WORTH_REPEATING:
             self._best_mass, wanted = mass, list(dict.fromkeys([leaders[0], *wanted]))
         for leader in wanted:
@@ -130,8 +130,8 @@ class Search:
         held = [term.slot for term in leader]
         for slot, line in self._varied.get(leader, {}).items():
             if line and slot not in held:
-                best = max(line, key=lambda setting: self._totals[self.rows[setting]])
-                yield from (best.without(other) for other in held)
+                best = max(line, key=self._mass)
+                yield from self._promising(leader, [best.without(other) for other in held])
 
     def _variations(self, leader: Setting, leaders: list[Setting], thorough: bool) -> Variations:
         scores = self.table[self.rows[leader]]
@@ -144,21 +144,32 @@ class Search:
                 known = self.terms.setdefault(term.key, term)
                 terms += [] if term.serves_all else [known]
         lines = defaultdict(list)
-        for slot, grid in self.grids.items():
-            stride = 1 if thorough else math.ceil(len(grid) / SAMPLED_TERMS)
-            lines[slot] = self._promising(leader, grid[stride // 2 :: stride])
         for term in terms:
             lines[term.slot].append(leader.including(term))
-        for term in leader:
-            lines[term.slot].append(leader.without(term.slot))
+        if self.pilot and self._is_overtaken(leader, lines):
+            return lines
+        for slot in dict.fromkeys([*self.grids, *(term.slot for term in leader)]):
+            grid = self.grids.get(slot, [])
+            stride = 1 if thorough else 1 + len(grid) // SAMPLED_TERMS
+            line = [leader.including(term) for term in grid[stride // 2 :: stride]]
+            line = [each for each in [*line, leader.without(slot)] if each != leader]
+            lines[slot] += line if slot[0] > Stage.AXIS else self._promising(leader, line)
         return {
             slot: [s for s in dict.fromkeys(line) if s != leader] for slot, line in lines.items()
         }
 
-    def _promising(self, leader: Setting, grid: list[Term]) -> list[Setting]:
-        """The leader with each of some terms, less any that the pilot shows not to earn a pass."""
-        line = [leader.including(term) for term in grid]
-        if self.pilot is None or grid[0].stage > Stage.AXIS:
+    def _is_overtaken(self, leader: Setting, lines: Variations) -> bool:
+        """Whether a noise that its residuals point to is so much better that it can be dropped."""
+        noises = [s for slot, line in lines.items() if slot[0] < Stage.AXIS for s in line]
+        self.score(noises)
+        return any(self._mass(each) > self._mass(leader) + PILOT_MARGIN for each in noises)
+
+    def _mass(self, setting: Setting) -> float:
+        return float(self._totals[self.rows[setting]])
+
+    def _promising(self, leader: Setting, line: list[Setting]) -> list[Setting]:
+        """Some variations, less any that the pilot shows not to earn a pass."""
+        if self.pilot is None:
             return line
         scores = log_sum(self.pilot.score([leader, *line]))
         best = np.argsort(-scores[1:], kind="stable")[: 1 + ROWS_READ // (3 * len(self.spacing.x))]
@@ -168,7 +179,7 @@ class Search:
 
     def _combinations(self, leader: Setting, log_total: float) -> list[Setting]:
         """Settings that vary several slots, and would matter if the slots' effects added up."""
-        own, least = self._totals[self.rows[leader]], log_total + math.log(WORTH_SCORING)
+        own, least = self._mass(leader), log_total + math.log(WORTH_SCORING)
         found = [(own, leader)]
         if own < least:
             return []

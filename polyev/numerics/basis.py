@@ -43,6 +43,11 @@ class Basis(Record, frozen=True):
     def degree(self) -> int:
         return len(self.nodes)
 
+    def between_nodes(self) -> Floats:
+        """Three x in each gap between the nodes, where a polynomial is least sure."""
+        nodes = np.clip(np.sort([self.low, *self.nodes, self.high]), self.low, self.high)
+        return np.ravel(nodes[:-1, None] + np.outer(np.diff(nodes), [0.25, 0.5, 0.75]))
+
     def truncated(self, degree: int) -> Basis:
         """The same basis, up to a lower degree."""
         nodes, scales = self.nodes[:degree], self.scales[:degree]

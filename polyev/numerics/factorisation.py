@@ -6,8 +6,9 @@ a lower degree uses the leading part of R and z.
 """
 
 import math
+from collections.abc import Callable, Iterator
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, reduce
 
 import msgspec
 import numpy as np
@@ -18,6 +19,7 @@ from polyev.base.records import Record
 from polyev.numerics import exact
 from polyev.numerics.basis import Basis, leja_basis
 from polyev.numerics.gram import exact_gram
+from polyev.numerics.tall import Preconditioner
 from polyev.numerics.whitening import Rows, Whitening
 
 NODE_SAMPLE = 4096
@@ -183,7 +185,7 @@ def factorise(
         weights = whitening.weights_of(sample)
         basis = leja_basis(x[sample], weights, degree, origin)
         offset = 0.0 if origin else float(y[sample][np.argmax(weights)])
-        triangle = _triangle(x, y, offset, whitening, basis)
+        triangle = _triangle(x, y, offset, whitening, basis, sample)
         return Factorisation(x, y, whitening, sigma, basis, offset, triangle)
 
     sampled = len(x) > NODE_SAMPLE
@@ -231,16 +233,25 @@ def _whitened(
     return whitening.apply(columns, rows)
 
 
-def _triangle(x: Floats, y: Floats, offset: float, whitening: Whitening, basis: Basis) -> Floats:
-    lowest = int(basis.origin)
+def _triangle(
+    x: Floats, y: Floats, offset: float, whitening: Whitening, basis: Basis, sample: Rows
+) -> Floats:
+    """By Householder's method on blocks, unless a sample of the rows can stand for them all."""
+    lowest, degree = int(basis.origin), basis.degree
 
-    def reduce(rows: slice) -> Floats:
-        return _upper(_whitened(x, y, offset, whitening, basis, basis.degree, rows)[lowest:].T)
+    def over_blocks(work: Callable[[Floats], Floats]) -> Iterator[Floats]:
+        def block(rows: slice) -> Floats:
+            return work(_whitened(x, y, offset, whitening, basis, degree, rows)[lowest:])
 
-    stack: list[Floats] = []
-    for upper in map_blocks(reduce, len(x), "Fitting", whitening.block_rows):
-        stack = [_upper(np.vstack(stack)), upper] if len(stack) == 64 else [*stack, upper]
-    upper = _upper(np.vstack(stack)) if len(stack) > 1 else stack[0]
+        return map_blocks(block, len(x), "Fitting", whitening.block_rows)
+
+    if isinstance(sample, slice) or whitening.correlated:
+        upper = reduce(lambda one, other: _upper(np.vstack([one, other]).T), over_blocks(_upper))
+    else:
+        some = _whitened(x[sample], y[sample], offset, Whitening(), basis, degree, slice(None))
+        preconditioner = Preconditioner(_upper(some[lowest:] * whitening.weights_of(sample)))
+        grams = over_blocks(preconditioner.gram)
+        upper = preconditioner.finish(reduce(np.add, grams))[1]
     triangle = np.zeros((basis.degree + 2, basis.degree + 2))
     triangle[0, 0] = 1  # through the origin, this stands in for the constant that is not fitted
     triangle[lowest : lowest + len(upper), lowest:] = (
@@ -249,5 +260,5 @@ def _triangle(x: Floats, y: Floats, offset: float, whitening: Whitening, basis: 
     return triangle
 
 
-def _upper(matrix: Floats) -> Floats:
-    return np.asarray(np.linalg.qr(matrix, mode="r"), np.float64)
+def _upper(columns: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(columns.T, mode="r"), np.float64)

@@ -1,4 +1,4 @@
-"""The periodogram of points at any positions from 0 to 1. Frequencies are turns over that range."""
+"""Periodograms, of points at ascending positions from 0 to 1. A frequency is in turns over that."""
 
 import math
 
@@ -18,10 +18,17 @@ WORTHWHILE = 4.0
 STRETCHES, BANDS, MOST_WHITE = 2, 150, 1000.0
 
 
+def pooled(values: Floats) -> Floats:
+    """The means of runs of neighbours, if there are more values than a lattice has cells."""
+    run = math.ceil(len(values) / MOST_CELLS)
+    return np.asarray(values[: len(values) // run * run].reshape(-1, run).mean(axis=1))
+
+
 def periodogram(position: Floats, values: Floats, fastest: float) -> tuple[Floats, Floats]:
     """Frequencies from 0 up, and about how much a sine of each adds to the log likelihood."""
     cells = min(2 ** math.ceil(math.log2(CELLS_PER_TURN * fastest)), MOST_CELLS)
-    sums = np.bincount((position * (cells - 1) + 0.5).astype(np.int64), values, cells)
+    starts = np.searchsorted(position, (np.arange(cells) - 0.5) / (cells - 1))
+    sums = np.diff(np.append(0, np.cumsum(values))[np.append(starts, len(values))])
     unit = (cells - 1) / (OVERSAMPLING * cells)
     spectrum = np.fft.rfft(sums, OVERSAMPLING * cells)[: round(fastest / unit) + 1]
     explained = 2 * np.abs(spectrum) ** 2 / (len(values) * (values @ values) + 1e-300)

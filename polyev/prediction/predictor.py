@@ -9,6 +9,7 @@ import numpy as np
 from polyev.base.arrays import Floats
 from polyev.base.blocks import ROWS, map_blocks
 from polyev.inference.candidates import Weights
+from polyev.inference.degrees import LOOSE
 from polyev.numerics import student
 from polyev.prediction.curve import (
     At,
@@ -27,9 +28,6 @@ from polyev.terms.base import Stage
 ONE_SD = math.erfc(math.sqrt(0.5)) / 2
 # A degree with less than this probability cannot move a quantile.
 NEGLIGIBLE = 1e-12
-# A degree above the best stays out of the average if its curve is this many times less sure than
-# one reading, somewhere between the points.
-LOOSE = 30
 # A box posterior enters the quantiles as this many effective draws times its probability.
 DRAWS, MIN_DRAWS = 4096, 32
 # Each draw is blurred by this share of the curve's spread, and drawn in to keep the variance, so
@@ -205,9 +203,6 @@ def _is_loose(curve: Curve) -> bool:
     """Whether the data leave a polynomial free to swing between the points."""
     if curve.degree < 2 or curve.setting.only(Stage.TREND):
         return False
-    basis = curve.basis
-    nodes = np.clip(np.sort([basis.low, *basis.nodes, basis.high]), basis.low, basis.high)
-    between = nodes[:-1, None] + np.outer(nodes[1:] - nodes[:-1], [0.25, 0.5, 0.75])
-    at = At(curve.axis.back(between.ravel()))
+    at = At(curve.axis.back(curve.basis.between_nodes()))
     _, own, shared, _ = at.covariance(curve)
     return bool((trend(curve, at).sd ** 2 > (LOOSE * curve.sigma) ** 2 * (own + shared)).any())

@@ -7,7 +7,7 @@ import numpy as np
 
 from polyev.base.arrays import Floats
 from polyev.data.dates import DAY, MICROSECONDS
-from polyev.numerics.periodogram import fundamental, periodogram
+from polyev.numerics.periodogram import fundamental, periodogram, pooled
 from polyev.priors import weights
 from polyev.priors.weights import log_shares, log_weights
 from polyev.shapes.base import Axis, Columns, CycleFound, Envelope, Part, Shape
@@ -96,13 +96,15 @@ class Cycle(Shape, frozen=True):
             return []
         if any(term.turns for term in residuals.setting.of(Cycle)):
             return []
-        position, terms = (residuals.x - spacing.low) / spacing.span, []
+        position, terms = (pooled(residuals.x) - spacing.low) / spacing.span, []
         # A smooth or a high degree takes a slow cycle out of the residuals, so y is looked at too.
         bends = residuals.setting.only(Stage.TREND) or residuals.degrees[0] > 2
         if bends and "cycle in y" not in residuals.met:
             residuals.met["cycle in y"] = []
-            terms = _at_peak(residuals, position, _less_parabola(position, residuals.y), 0, False)
-        return terms + _at_peak(residuals, position, residuals.whitened(), FEWEST_TURNS, assumed)
+            values = _less_parabola(position, pooled(residuals.y))
+            terms = _at_peak(residuals, position, values, 0, False)
+        values = pooled(residuals.whitened())
+        return terms + _at_peak(residuals, position, values, FEWEST_TURNS, assumed)
 
     @classmethod
     def log_weights_of_found(cls, spacing: Spacing) -> Floats | None:
