@@ -24,10 +24,9 @@ def test_every_public_name_has_an_example_that_runs(folder, name):
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
-def test_every_public_function_describes_its_parameters_and_result(name):
-    text = inspect.getdoc(getattr(polyev, name))
-    assert "Parameters\n---" in text
-    assert "Returns\n---" in text
+def test_every_public_function_shows_its_signature(name):
+    signature = inspect.signature(getattr(polyev, name))
+    assert signature.return_annotation is not signature.empty
 
 
 def test_a_fit_answers_as_the_functions_do():

@@ -1,9 +1,11 @@
-"""Each command as a function, with every rule that it shares with a notebook."""
+"""Each command as a function of a fit, or of a dataset and the options of `polyev.fit`."""
+
+from __future__ import annotations
 
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,14 +19,11 @@ from polyev.data.dataset import Dataset, as_vector, rows_to_fit
 from polyev.data.readings import Readings, XValues
 from polyev.fitted import Fit, x_values
 from polyev.inference.options import check_count, check_level, finite_values
-from polyev.results import calibration
 from polyev.results.base import Result
-from polyev.results.calibration import Calibration
-from polyev.results.evidence import Evidence, weigh_degrees
-from polyev.results.loglik import Loglik, score_degrees
-from polyev.results.predictive import Predictive, Query, predict
-from polyev.results.report import Report, alternatives
 from polyev.views.inputs import worded
+
+if TYPE_CHECKING:
+    from polyev.api import Calibration, Evidence, Loglik, Predictive, Report
 
 Path = str | os.PathLike[str]
 
@@ -32,21 +31,13 @@ Path = str | os.PathLike[str]
 def loglik(data: Dataset | Fit, /, **model: Unpack[ModelOptions]) -> Loglik:
     """Score the supplied coefficients, or else the least-squares fit, of each degree.
 
-    Parameters
-    ----------
-    data : Dataset or Fit
-    **model
-        As for `fit`.
-
-    Returns
-    -------
-    Loglik
-
     Examples
     --------
     >>> polyev.loglik(polyev.load("data/INPUT.mat")).best_degree
     6
     """
+    from polyev.results.loglik import score_degrees
+
     with fitting(data, model) as fitted:
         return _worded(score_degrees(fitted, fitted.degrees, fitted.data.coefficients))
 
@@ -63,17 +54,10 @@ def evidence(
 
     Parameters
     ----------
-    data : Dataset or Fit
     n_draws : int, optional
         Also estimate each evidence as the mean likelihood of this many draws from the prior.
     degree : int, optional
         Give this degree's curve, in place of the best one.
-    **model
-        As for `fit`.
-
-    Returns
-    -------
-    Evidence
 
     Examples
     --------
@@ -81,6 +65,8 @@ def evidence(
     >>> result.best_degree, round(result.degrees[2].log_evidence, 4)
     (2, -27.3858)
     """
+    from polyev.results.evidence import weigh_degrees
+
     with fitting(data, model, n_draws=n_draws) as fitted:
         return _worded(weigh_degrees(fitted.reaching(degree), fitted.with_degree(degree)))
 
@@ -103,7 +89,6 @@ def predictive(
 
     Parameters
     ----------
-    data : Dataset or Fit
     degree : int, optional
         Use this degree alone.
     at, at_file, grid : optional
@@ -117,12 +102,6 @@ def predictive(
         The probability that an interval holds.
     draws
         How many curves to draw from the posterior.
-    **model
-        As for `fit`.
-
-    Returns
-    -------
-    Predictive
 
     Examples
     --------
@@ -130,6 +109,8 @@ def predictive(
     >>> result.points.upper.round(3).tolist(), round(result.inverse[0].solutions[0].x, 2)
     ([0.737], 16.52)
     """
+    from polyev.results.predictive import Query, predict
+
     points = dataset_of(data)
     x, given = x_values(points, at), None
     check_count("--ahead", ahead, 1, MAX_GRID)
@@ -168,7 +149,6 @@ def calibrate(
 
     Parameters
     ----------
-    standards : Dataset or Fit
     readings : path or (count,), optional
         A file with a column named like the standards' y, or the readings themselves.
     sample : str or (count,), optional
@@ -179,12 +159,6 @@ def calibrate(
         Use this degree alone.
     level
         The probability that an interval holds. The limits are one-sided at this level.
-    **model
-        As for `fit`.
-
-    Returns
-    -------
-    Calibration
 
     References
     ----------
@@ -197,6 +171,8 @@ def calibrate(
     >>> result.unknowns.x.round(1).tolist(), round(result.limits.detection, 2)
     ([16.7, 31.5], 0.33)
     """
+    from polyev.results import calibration
+
     check_level(level)
     unknowns = _readings(dataset_of(standards), readings, sample, dilution, expected)
     with fitting(standards, model, degree) as fitted:
@@ -244,25 +220,15 @@ def report(
     degree: int | None = None,
     **model: Unpack[ModelOptions],
 ) -> Report:
-    """Run the whole analysis on one fit. `write_report` saves it.
-
-    Parameters
-    ----------
-    data : Dataset or Fit
-    n_draws, degree : int, optional
-        As for `evidence`.
-    **model
-        As for `fit`.
-
-    Returns
-    -------
-    Report
+    """Run the whole analysis on one fit, with the options of `evidence`. `write_report` saves it.
 
     Examples
     --------
     >>> polyev.report(polyev.load("data/calibration.csv")).best_degree
     2
     """
+    from polyev.results.report import Report, alternatives
+
     with fitting(data, model, n_draws=n_draws) as whole:
         weighed = evidence(whole, degree=degree)
         fitted, shown = weighed.fitted, weighed.shown

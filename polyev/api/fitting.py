@@ -12,11 +12,9 @@ from polyev.api import notebook
 from polyev.api.notebook import recast
 from polyev.base.errors import DataError, OptionError
 from polyev.data.coefficients import with_coefficients
-from polyev.data.dataset import Dataset, as_vector
+from polyev.data.dataset import Dataset, as_vector, display_name
 from polyev.fitted import Fit, fit_data
 from polyev.inference.options import Options
-from polyev.readers.frames import from_frame, from_pair
-from polyev.readers.opening import display_name
 
 
 class ModelOptions(TypedDict, total=False):
@@ -65,20 +63,13 @@ def dataset(
     names
         What to call x and y in figures and reports. By default a series keeps its own name.
 
-    Returns
-    -------
-    Dataset
-
-    Raises
-    ------
-    DataError
-        If the arrays differ in length, or hold anything but finite numbers and NaN.
-
     Examples
     --------
     >>> polyev.dataset([1, 2, 3, 4], [2.1, 3.9, float("nan"), 7.8]).n_points
     3
     """
+    from polyev.readers.frames import from_pair
+
     data = from_pair(x, y, sigma, x_sigma=x_sigma, names=names)
     if coefficients is None:
         if descending is not None:
@@ -146,11 +137,6 @@ def fit(
         `loglik`, `evidence`, `predictive`, `calibrate` and `report` take it in
         place of a dataset.
 
-    Raises
-    ------
-    DataError, OptionError
-        If the data cannot answer the question, or an option is out of range.
-
     References
     ----------
     Rouder, Speckman, Sun, Morey and Iverson (2009). Bayesian t tests for accepting and rejecting
@@ -165,6 +151,8 @@ def fit(
     >>> line.coefficients.round(1).tolist()
     [1.0, 2.0]
     """
+    from polyev.readers.frames import from_frame, from_pair
+
     if np.ndim(model.get("sigma")):  # type: ignore[arg-type]
         raise OptionError("sigma is one number. Give an error bar for each point as y_error.")
     if isinstance(data, Dataset):
@@ -177,9 +165,8 @@ def fit(
     elif (data is None) == (x is None):
         raise OptionError("give x once: fit(x, y), or fit(frame, x=NAME, y=NAME).")
     else:
-        data = from_pair(
-            x if data is None else data, y, y_error, x_sigma=x_error, time_unit=time_unit
-        )
+        x = x if data is None else data
+        data = from_pair(x, y, y_error, x_sigma=x_error, time_unit=time_unit)
     with fitting(data, model, degree) as fitted:
         _ = fitted.best_degree  # refuses now, and not at the first question
         return recast(fitted, notebook.Fit)

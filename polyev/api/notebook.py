@@ -1,5 +1,7 @@
 """Fits and predictions as a notebook wants them: in the caller's rows, as columns, and drawn."""
 
+from __future__ import annotations
+
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -27,26 +29,7 @@ def recast[T](value: object, kind: type[T], **more: object) -> T:
 
 
 class Prediction(fitted.Prediction):
-    """Predictions at some x, from `Fit.predict`. Every attribute has shape (count,).
-
-    Attributes
-    ----------
-    x, mean
-        Where, and the central prediction there. For an average that is its median.
-    sd, lower, upper, curve_sd, curve_lower, curve_upper
-        For a new reading, and for the curve itself.
-    curve, cycle
-        The trend with its steps, and what the cycles add to it.
-    extrapolated
-        Whether x is outside the data.
-
-    Examples
-    --------
-    >>> prediction = polyev.fit(polyev.load("data/calibration.csv")).predict([25, 50])
-    >>> prediction.columns["extrapolated"].tolist()
-    [False, True]
-    """
-
+    __doc__ = fitted.Prediction.__doc__
     dates: DateAxis | None = None
 
     @property
@@ -98,7 +81,7 @@ class Fit(fitted.Fit):
     def with_degree(self, degree: int | None) -> Fit:
         return recast(super().with_degree(degree), Fit)
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":  # noqa: UP037
+    def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the data, the curve and its band on `ax`, else on new axes, and return those."""
         from polyev.views.figures.curve import plot_on
 

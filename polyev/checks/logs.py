@@ -15,7 +15,7 @@ MARGIN, MOST_POINTS = 4.0, 500
 def straight_in_logs(fit: Fit) -> list[Notice]:
     """Compare the fit with an exponential and a power law, each with noise in proportion to y."""
     rows = np.arange(0, fit.data.n_points, 1 + fit.data.n_points // MOST_POINTS)
-    rows = np.setdiff1d(rows, fit.stray_rows, assume_unique=True)
+    rows = rows[~np.isin(rows, fit.stray_rows, kind="table")]
     x, y, n = fit.data.x[rows], fit.data.y[rows], len(rows)
     drifts = bool(fit.weights.setting.only(Stage.CORRELATION))
     is_whole = n == fit.data.n_points and not fit.weights.has_rival
@@ -30,14 +30,16 @@ def straight_in_logs(fit: Fit) -> list[Notice]:
         u, v = u - u.mean(), logs - logs.mean()
         rss = ((v - u * (u @ v) / (u @ u)) ** 2).sum()
         scores[log_x] = n * math.log(max(rss, 1e-300)) + 2 * logs.sum() + 2 * math.log(n)
-    sd, log_x = fit.noise_sd[rows], min(scores, key=scores.__getitem__)
-    rss = (((y - fit.expected(x)) / sd) ** 2).sum()
-    terms = fit.n_coefficients + len(fit.weights.setting)
-    own: float = n * math.log(max(rss, 1e-300)) + 2 * np.log(sd).sum() + terms * math.log(n)
+    log_x = min(scores, key=scores.__getitem__)
     if drifts:  # whose residuals are not independent, so its own likelihood is needed
         shared, degree = fit.best.regression.factorisation, fit.best_degree
-        likelihood = shared.criteria(degree, shared.rss[degree])[0]
-        own = -2 * likelihood - n * math.log(2 * math.pi * math.e / n) + terms * math.log(n)
+        own = -2 * shared.criteria(degree, shared.rss[degree])[0]
+        own -= n * math.log(2 * math.pi * math.e / n)
+    else:
+        sd = fit.noise_sd[rows]
+        rss = (((y - fit.expected(x)) / sd) ** 2).sum()
+        own = n * math.log(max(rss, 1e-300)) + 2 * np.log(sd).sum()
+    own += (fit.n_coefficients + len(fit.weights.setting)) * math.log(n)
     if scores[log_x] + MARGIN >= own:
         return []
     message = "A straight line in logs describes these data better than this curve. Try "

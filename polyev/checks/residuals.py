@@ -1,13 +1,13 @@
 """The check of one least-squares fit: its scatter, any leftover structure and any odd points."""
 
 import math
-from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from polyev.base.arrays import Floats, Integers
 from polyev.base.blocks import map_blocks
+from polyev.base.records import Record
 from polyev.checks.influence import STRONG_LEVERAGE, name_points
 from polyev.fitted import Fit
 from polyev.numerics.factorisation import Factorisation
@@ -21,8 +21,7 @@ MIN_DOF = 4
 SLIGHT_PATTERN = 1.6
 
 
-@dataclass(frozen=True, eq=False)
-class FitCheck:
+class FitCheck(Record, frozen=True):
     """How well the least-squares fit of `degree` describes the data.
 
     Attributes
@@ -46,8 +45,8 @@ class FitCheck:
     misfit: bool
     durbin_watson: float | None
     structure_tail: float | None
-    factorisation: Factorisation = field(repr=False)
-    suspects: tuple[Integers, Floats, Floats] = field(repr=False)
+    factorisation: Factorisation
+    suspects: tuple[Integers, Floats, Floats]
 
     @cached_property
     def odd_points(self) -> tuple[Integers, Integers]:

@@ -1,12 +1,11 @@
-"""The five commands: their arguments and their help."""
-
-from typing import Any
+"""The five commands: their arguments and their help. `options.Command` runs them."""
 
 import click
 
 from polyev import __version__
 from polyev.base.limits import CURVES, LANGUAGES
 from polyev.cli import options
+from polyev.cli.options import BY_NAME, PATH, output, question
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -25,20 +24,13 @@ def polyev() -> None:
 polyev.command_class = options.Command
 
 
-def _run(inputs: tuple[str, ...], settings: dict[str, Any]) -> None:
-    from polyev.cli.runner import run_job
-
-    context = click.get_current_context()
-    context.exit(run_job(context, inputs, settings))
-
-
 @polyev.command(
     short_help="How well does each degree fit?", first="--x --y --coefficients --sigma --plot"
 )
-@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=options.INPUT)
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=PATH)
 @options.shared
 @options.plotting
-def loglik(inputs: tuple[str, ...], **settings: Any) -> None:
+def loglik() -> None:
     """\b
     Example:
       polyev loglik INPUT.mat
@@ -46,25 +38,17 @@ def loglik(inputs: tuple[str, ...], **settings: Any) -> None:
     Print and plot the log-likelihood of each degree: of the supplied coefficients if there are
     any, else of the least-squares fit, with its coefficients and standard errors.
     """
-    _run(inputs, settings)
 
 
 @polyev.command(short_help="Which degree do the data support?", first="--x --y --degree -N --plot")
-@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=options.INPUT)
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=PATH)
 @options.n_draws
 @options.shown_degree
-@options.output(
-    "--export", type=click.Choice(LANGUAGES), help="Print the curve as code, and nothing else."
-)
-@options.output(
-    "--csv",
-    "as_csv",
-    is_flag=True,
-    help="Print every row as CSV, with its fitted value and residual.",
-)
+@output("--export", type=click.Choice(LANGUAGES), help="Print the curve as code, and nothing else.")
+@output("--csv", "as_csv", is_flag=True, help="Print every row as CSV, with its residual.")
 @options.shared
 @options.plotting
-def evidence(inputs: tuple[str, ...], **settings: Any) -> None:
+def evidence() -> None:
     """\b
     Examples:
       polyev evidence data.csv
@@ -73,39 +57,32 @@ def evidence(inputs: tuple[str, ...], **settings: Any) -> None:
 
     Print and plot the probability of each degree, the noise that was found, and the best curve.
     """
-    _run(inputs, settings)
 
 
 @polyev.command(
     short_help="What do the data predict, and how surely?", first="--x --y --at --ahead --invert"
 )
-@click.argument("source", metavar="INPUT", type=options.INPUT)
+@click.argument("source", metavar="INPUT", type=PATH)
 @options.used_degree
-@options.question("--at", multiple=True, metavar="X", help="Predict at this x or date. Repeatable.")
-@options.question(
-    "--at-file", type=options.INPUT, metavar="FILE", help="Predict at each x in a table."
-)
-@options.question(
-    "--ahead", type=int, metavar="N", help="Predict the next N steps, at the data's spacing."
-)
-@options.question(
+@question("--at", multiple=True, metavar="X", help="Predict at this x or date. Repeatable.")
+@question("--at-file", type=PATH, metavar="FILE", help="Predict at each x in a table.")
+@question("--ahead", type=int, metavar="N", help="Predict the next N steps, at the data's spacing.")
+@question(
     "--grid",
     type=(str, str, int),
     metavar="LO HI COUNT",
     help="Predict on this grid.  [default: a little past the data]",
 )
-@options.question(
+@question(
     "--invert", type=float, multiple=True, metavar="Y", help="Find the x of a reading. Repeatable."
 )
-@options.question("--slope", is_flag=True, help="Show the rate of change of y, with its interval.")
+@output("--slope", is_flag=True, help="Show the rate of change of y, with its interval.")
 @options.level
 @options.as_csv
-@options.question(
-    "--draws", type=int, default=CURVES, show_default=True, help="How many posterior curves."
-)
+@question("--draws", type=int, default=CURVES, show_default=True, help="How many posterior curves.")
 @options.shared
 @options.plotting
-def predictive(source: str, **settings: Any) -> None:
+def predictive() -> None:
     """\b
     Examples:
       polyev predictive data.csv --at 2030 --slope
@@ -114,32 +91,27 @@ def predictive(source: str, **settings: Any) -> None:
 
     Predict new readings with their intervals, give the rate of change, or read the curve backwards.
     """
-    _run((source,), settings)
 
 
 @polyev.command(
     short_help="Which x gave each of these readings?", first="--sample --degree --noise --csv -o"
 )
-@click.argument("source", metavar="STANDARDS", type=options.INPUT)
-@click.argument("readings", required=False, type=options.INPUT)
+@click.argument("source", metavar="STANDARDS", type=PATH)
+@click.argument("readings", required=False, type=PATH)
 @options.used_degree
-@options.question("--sample", metavar="COLUMN", help="Average the readings that share this name.")
-@options.question(
-    "--dilution",
-    metavar="COLUMN",
-    help="The column of dilution factors, or none.  [default: found by name]",
+@question("--sample", metavar="COLUMN", help="Average the readings that share this name.")
+@question(
+    "--dilution", metavar="COLUMN", help=f"The column of dilution factors, or none.  {BY_NAME}"
 )
-@options.question(
-    "--expected",
-    metavar="COLUMN",
-    help="The column of expected results, or none.  [default: found by name]",
+@question(
+    "--expected", metavar="COLUMN", help=f"The column of expected results, or none.  {BY_NAME}"
 )
 @options.folder("Write a report of the run into this folder.")
 @options.level
 @options.as_csv
 @options.shared
 @options.plotting
-def calibrate(source: str, **settings: Any) -> None:
+def calibrate() -> None:
     """\b
     Examples:
       polyev calibrate standards.csv unknowns.csv --sample sample
@@ -148,18 +120,17 @@ def calibrate(source: str, **settings: Any) -> None:
     Fit the standards. Give the recovery of each, the decision, detection and quantification
     limits, and the x of every reading with its interval.
     """
-    _run((source,), settings)
 
 
 @polyev.command(
     short_help="Write the whole analysis as HTML and Markdown.", first="--x --y --degree -N -o"
 )
-@click.argument("source", metavar="INPUT", type=options.INPUT)
+@click.argument("source", metavar="INPUT", type=PATH)
 @options.n_draws
 @options.shown_degree
 @options.folder("The folder to write into.  [default: INPUT-report]")
 @options.shared
-def report(source: str, **settings: Any) -> None:
+def report() -> None:
     """\b
     Example:
       polyev report INPUT.mat -N 500 -o handin
@@ -167,4 +138,3 @@ def report(source: str, **settings: Any) -> None:
     Say which degree is best and how far to trust that. Write report.html, report.md,
     results.json and the figures.
     """
-    _run((source,), settings)

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from polyev.base.errors import OptionError
-from polyev.data.dataset import Dataset
-from polyev.readers.opening import STDIN
+from polyev.data.dataset import STDIN, Dataset
+from polyev.views.saving import check_targets
 
 STDOUT = Path("-")
 FORMATS = ("png", "svg", "pdf")
@@ -47,7 +47,34 @@ def figure_targets(
     return targets
 
 
-def series_names(series: Sequence[Dataset]) -> list[str]:
+def series_targets(target: Path, series: Sequence[Dataset], inputs: Sequence[str]) -> list[Path]:
+    """The figure of each series of one input."""
+    if len(series) == 1:
+        return [target]
+    if target == STDOUT:
+        raise OptionError("--plot - sends one PNG, and there are several series. Name a file.")
+    targets = [target.with_stem(f"{target.stem}-{name}") for name in _series_names(series)]
+    check_targets(targets, inputs)
+    return targets
+
+
+def report_folders(
+    command: str, chosen: str | None, series: Sequence[Dataset], inputs: Sequence[str]
+) -> list[Path]:
+    """The folder for the report of each series of one input."""
+    from polyev.views.report.folder import check_folder, free_folder
+
+    folders = [Path(chosen or f"{stem(series[0].source.path or '')}-report")]
+    if len(series) > 1:
+        folders = [folders[0] / name for name in _series_names(series)]
+    if not chosen:
+        folders = list(map(free_folder, folders, series, strict=True))
+    for folder in folders:
+        check_folder(folder, command, inputs)
+    return folders
+
+
+def _series_names(series: Sequence[Dataset]) -> list[str]:
     """A name for each series that is safe in a path, and distinct in any letter case."""
     names: dict[str, str] = {}
     for data in series:

@@ -1,4 +1,4 @@
-"""The options that commands share, and how help lists them. Those for a file are in `reading`."""
+"""The options that commands share. An option's section says where it is listed and sent."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -7,8 +7,7 @@ from typing import Any
 
 import click
 
-from polyev.base.limits import EXERCISE_SIGMA, LEVEL, MAX_DEGREE
-from polyev.cli.reading import READING_OPTIONS
+from polyev.base.limits import EXERCISE_SIGMA, LEVEL, MAX_DEGREE, TIME_UNITS
 from polyev.noise import AUTO, KINDS, PLAIN
 from polyev.priors import DEFAULT, PRIORS
 from polyev.shapes import POLYNOMIAL, SHAPES
@@ -16,7 +15,9 @@ from polyev.shapes import POLYNOMIAL, SHAPES
 Decorator = Callable[[Any], Any]
 
 # Missing files are reported by the command, so that one does not stop the others.
-INPUT = click.Path(allow_dash=True, readable=False)
+PATH = click.Path(allow_dash=True, readable=False)
+BY_NAME = "[default: found by name]"
+QUESTIONS, READING, MODEL, OUTPUT = "Questions", "Rows and columns", "The model", "Output"
 
 
 class Option(click.Option):
@@ -27,9 +28,17 @@ class Option(click.Option):
         self.section = section
 
 
-question = partial(click.option, cls=Option, section="Questions")
-model = partial(click.option, cls=Option, section="The model")
-output = partial(click.option, cls=Option, section="Output")
+question = partial(click.option, cls=Option, section=QUESTIONS)
+reading = partial(click.option, cls=Option, section=READING)
+model = partial(click.option, cls=Option, section=MODEL)
+output = partial(click.option, cls=Option, section=OUTPUT)
+column = partial(reading, metavar="COLUMN")
+repeatable = partial(reading, multiple=True)
+
+
+def section_of(parameter: click.Parameter) -> str:
+    """Arguments and ``--help`` count as output, which the API never sees."""
+    return getattr(parameter, "section", OUTPUT)
 
 
 class Command(click.Command):
@@ -45,23 +54,22 @@ class Command(click.Command):
         for option, count in Counter(given).items():
             single = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
             if single and count > 1 and not ctx.resilient_parsing:
-                remedy = (
-                    "Put commas between the kinds"
-                    if option.metavar == "KINDS"
-                    else "Drop all but one"
-                )
+                remedy = "Put commas between them" if option.metavar == "KINDS" else "Keep one"
                 ctx.fail(f"{option.opts[0]} is given {count} times, but takes one value. {remedy}.")
         return super().parse_args(ctx, args)
 
+    def invoke(self, ctx: click.Context) -> None:
+        from polyev.cli.runner import run_job
+
+        ctx.exit(run_job(ctx))
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        titles = "Most used", "Questions", "Rows and columns", "The model", "Output"
+        titles = "Most used", QUESTIONS, READING, MODEL, OUTPUT
         sections: dict[str, list[tuple[str, str]]] = {title: [] for title in titles}
         for option in self.get_params(ctx):
-            title = getattr(
-                option, "section", "Rows and columns" if option.expose_value else "Output"
-            )
             if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
-                sections["Most used" if option.opts[0] in self.first else title].append(record)
+                title = "Most used" if option.opts[0] in self.first else section_of(option)
+                sections[title].append(record)
         for title, records in sections.items():
             if records:
                 with formatter.section(title):
@@ -87,7 +95,33 @@ def _width[F: Callable[..., Any]](option: str, what: str) -> Callable[[F], F]:
 
 
 shared: Decorator = together(
-    *READING_OPTIONS,
+    column("--x", help="The column of x: a name, or a number from 1."),
+    column("--y", multiple=True, help="The column of y. Repeat it for several fits."),
+    column("--y-error", help=f"The column of y's standard deviations, or none.  {BY_NAME}"),
+    column("--x-error", help=f"The column of x's standard deviations, or none.  {BY_NAME}"),
+    reading("--sheet", metavar="NAME", help="The sheet of a workbook: a name, or a number."),
+    repeatable(
+        "--missing",
+        metavar="VALUE",
+        help="A value that means missing; repeatable. With none, -999 and the like are numbers.",
+    ),
+    reading(
+        "--date-format",
+        metavar="FORMAT",
+        help="How dates are written, as in %d/%m/%Y. With none, 202403 is a number.",
+    ),
+    reading(
+        "--time-unit",
+        type=click.Choice(TIME_UNITS),
+        help="The unit of x when it is dates.  [default: years if they span over two, else days]",
+    ),
+    column("--by", multiple=True, help="Fit each group of this column by itself; repeatable."),
+    repeatable("--where", metavar="COLUMN=VALUE", help="Keep rows with this value; repeatable."),
+    repeatable("--x-range", nargs=2, metavar="LO HI", help="Keep x in this range; repeatable."),
+    repeatable("--exclude", metavar="LINE", help="Leave out this line of the file; repeatable."),
+    reading("--coefficients", type=PATH, metavar="FILE", help="One coefficient vector per degree."),
+    reading("--ascending", is_flag=True, help="Coefficients start at the constant."),
+    reading("--descending", is_flag=True, help="Coefficients start at the highest power."),
     model("--origin", is_flag=True, help="Fit through (0, 0)."),
     model("--log-x", is_flag=True, help="Fit in log10 of x. Answers stay in its own units."),
     model("--log-y", is_flag=True, help="Fit in log10 of y. Answers stay in its own units."),
@@ -137,7 +171,7 @@ shared: Decorator = together(
 plotting: Decorator = together(
     output(
         "--plot",
-        type=click.Path(allow_dash=True, readable=False),
+        type=PATH,
         help="Save the figure here, as png, svg or pdf.  [default: figures/INPUT-COMMAND.png]",
     ),
     output("--no-plot", is_flag=True, help="Save no figure."),

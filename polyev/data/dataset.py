@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,14 +9,16 @@ from numpy.typing import ArrayLike
 from polyev.base.arrays import Flags, Floats, Integers
 from polyev.base.errors import DataError, Notice, numbered, plural
 from polyev.base.limits import MAX_MAGNITUDE, MAX_ROWS
+from polyev.base.records import Record
 from polyev.data.dates import DateAxis
 from polyev.data.lines import LineNumbers
 
 # Past this share of rows, dropping those that lack an error bar would fit another dataset.
 MOST_WITHOUT_BARS = 0.1
+STDIN = "-"
 
 
-class RowChoice(NamedTuple):
+class RowChoice(Record, frozen=True, eq=True):
     """The rows that the user asked for.
 
     Attributes
@@ -36,18 +37,17 @@ class RowChoice(NamedTuple):
     x_range: tuple[float | str, float | str] | None = None
 
 
-class InputRows(NamedTuple):
-    """Every row of a series as it was read, with the text of any columns that were kept."""
+class InputRows(Record, frozen=True):
+    """Every row of a series, used or not, with the text of each of the file's columns."""
 
     x: Floats
     y: Floats
-    line_numbers: LineNumbers
-    excluded: Flags | bool = False
-    columns: Mapping[str, Sequence[str]] = {}
+    lines: Integers
+    excluded: Flags
+    columns: Mapping[str, Sequence[str]]
 
 
-@dataclass(frozen=True, eq=False)
-class Source:
+class Source(Record, frozen=True):
     """Where the points came from, and what their owner calls them.
 
     Attributes
@@ -75,7 +75,7 @@ class Source:
     could_group_by
         An unused column that seems to split the rows into groups.
     input_rows
-        Every row, used or not. Those of a file are kept only if they were asked for.
+        Every row of the file, if that was asked for.
     """
 
     path: str | None = None
@@ -84,25 +84,30 @@ class Source:
     sigma: str = "sigma"
     x_sigma: str = "x_sigma"
     unit: str = "element"
-    line_numbers: LineNumbers = field(default_factory=LineNumbers, repr=False)
+    line_numbers: LineNumbers = LineNumbers()
     dropped_lines: tuple[int, ...] = ()
-    checksums: Mapping[str, str] = field(default_factory=dict)
+    checksums: Mapping[str, str] = {}
     notices: tuple[Notice, ...] = ()
     sheet: str | None = None
     series: str | None = None
     group: str | None = None
-    labels: Mapping[str, str] = field(default_factory=dict)
+    labels: Mapping[str, str] = {}
     dates: DateAxis | None = None
-    choice: RowChoice = field(default_factory=RowChoice)
+    choice: RowChoice = RowChoice()
     missing: tuple[str, ...] = ()
     unused: tuple[str, ...] = ()
     could_group_by: str | None = None
-    input_rows: InputRows | None = field(default=None, repr=False)
+    input_rows: InputRows | None = None
 
     @property
     def by(self) -> str | None:
         """The columns that split the rows into groups, joined with commas."""
         return ", ".join(self.labels) or None
+
+    @property
+    def file_name(self) -> str:
+        """What messages and headings call the input."""
+        return display_name(self.path or "data")
 
     def lines(self, rows: ArrayLike) -> Integers:
         """The place in the source of each row index."""
@@ -159,6 +164,11 @@ class Dataset:
         return len(self.x)
 
 
+def display_name(path: str) -> str:
+    """What messages call a file."""
+    return "standard input" if path == STDIN else path
+
+
 def check_row_count(rows: int, what: str) -> None:
     """Refuse more rows than the stated limit."""
     if rows > MAX_ROWS:
@@ -208,8 +218,6 @@ def make_dataset(
 ) -> Dataset:
     """Check the points, and drop and name the rows in which a value is NaN."""
     x, y = as_vector(x, source.x), as_vector(y, source.y)
-    if source.path is None:
-        source = replace(source, input_rows=InputRows(x, y, source.line_numbers))
     data = Dataset(x, y, source=source)
     if sigma is not None:
         data = replace(data, sigma=_y_errors(as_vector(sigma, source.sigma), source))
@@ -309,8 +317,7 @@ def _without_rows(data: Dataset, missing: Flags) -> Dataset:
     source, kept = data.source, np.flatnonzero(~missing)
     lines = tuple(source.lines(np.flatnonzero(missing)).tolist())
     notice = Notice("rows_dropped", {"lines": lines, "unit": source.unit})
-    source = replace(
-        source,
+    source = source.replacing(
         line_numbers=source.line_numbers.subset(kept),
         dropped_lines=lines,
         notices=(*source.notices, notice),

@@ -6,13 +6,14 @@ On their way to x, dates are floats that count microseconds since 1970, with NaN
 import math
 import re
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from polyev.base.arrays import Floats
 from polyev.base.errors import DataError, OptionError, listing
+from polyev.base.records import Record
 
 SECOND = 10**6
 HOUR = 3600 * SECOND
@@ -23,12 +24,11 @@ EPOCH = datetime(1970, 1, 1)
 EARLIEST = (datetime.min - EPOCH) // timedelta.resolution
 # About 290,000 years, beyond which NumPy's dates overflow.
 FURTHEST = 9e18
-# NumPy's names for the steps to which a date can be written, and the step that suits each unit.
-STEPS = {"D": DAY, "m": 60 * SECOND, "s": SECOND, "us": 1}
-USUAL_STEP = {"years": "D", "days": "m", "hours": "s", "seconds": "us"}
+# The step to which a time that is not round is cut, under each unit.
+USUAL_STEP = {"years": DAY, "days": 60 * SECOND, "hours": SECOND, "seconds": 1}
 
 
-class DateAxis(NamedTuple):
+class DateAxis(Record, frozen=True, eq=True):
     """How x stands for dates.
 
     Attributes
@@ -54,24 +54,36 @@ class DateAxis(NamedTuple):
         """The x of each date in an array of microseconds since 1970."""
         return (microseconds - to_microseconds(self.origin)) / unit_length(self.unit)
 
-    def to_text(self, x: float) -> str:
-        """The ISO date at x. A round time is exact, and any other is cut to suit the unit."""
-        elapsed = x * MICROSECONDS[self.unit]
-        if not abs(elapsed) < FURTHEST:
-            return f"{x:g} {self.unit} from {self.to_text(0)}"
-        moment = round(elapsed) + round(to_microseconds(self.origin))
-        slack = int(4 * math.ulp(elapsed))  # what dividing by the unit may have rounded away
-        exact = (name for name in ("D", "m", "s") if (moment + slack) % STEPS[name] <= 2 * slack)
-        step = next(exact, USUAL_STEP[self.unit])
-        text = str(np.int64((moment + slack) // STEPS[step]).astype(f"datetime64[{step}]"))
-        if step == "us":
-            text = text.rstrip("0")
-        return f"{text}Z" if self.origin.tzinfo and step != "D" else text
-
     def to_datetime64(self, x: ArrayLike) -> NDArray[np.datetime64]:
         """The dates at x, for the axis of a figure. NaN becomes NaT."""
         moments = np.asarray(x, float) * MICROSECONDS[self.unit] + to_microseconds(self.origin)
         return np.asarray(np.clip(moments, -FURTHEST, FURTHEST).round().astype("datetime64[us]"))
+
+    def to_dates(self, x: Floats) -> NDArray[np.datetime64]:
+        """The dates at x, or NaT. A whole second is exact, and any other time is cut to suit."""
+        elapsed = x * MICROSECONDS[self.unit]
+        known = np.abs(elapsed) < FURTHEST
+        elapsed = np.where(known, elapsed, 0)
+        slack = (4 * np.spacing(np.abs(elapsed))).astype(np.int64)  # what x may have rounded away
+        counts = elapsed.round().astype(np.int64) + round(to_microseconds(self.origin)) + slack
+        counts -= counts % np.where(counts % SECOND <= 2 * slack, SECOND, USUAL_STEP[self.unit])
+        return np.where(known, counts.astype("datetime64[us]"), np.datetime64("NaT", "us"))
+
+    def to_texts(self, x: Floats) -> NDArray[Any]:
+        """The ISO dates at x, each with no more digits than it needs."""
+        dates, texts = self.to_dates(x), np.empty(len(x), object)
+        zone: Any = "UTC" if self.origin.tzinfo else "naive"
+        for start in range(0, len(x), 2**16):  # NumPy sets aside 250 bytes for each
+            rows = slice(start, start + 2**16)
+            texts[rows] = np.datetime_as_string(dates[rows], "auto", zone)
+        fractional, far = dates != dates.astype("datetime64[s]"), np.isnat(dates)
+        texts[fractional] = [re.sub("0+(?=Z?$)", "", text) for text in texts[fractional]]
+        texts[far] = [f"{each:g} {self.unit} from {self.to_text(0)}" for each in x[far]]
+        return texts
+
+    def to_text(self, x: float) -> str:
+        """The ISO date at one x."""
+        return str(self.to_texts(np.array([x], float))[0])
 
 
 def unit_length(unit: str) -> float:
@@ -113,6 +125,8 @@ def from_format(text: str, date_format: str) -> datetime:
     """As `strptime`, which ignores a week that has no weekday. Here it stands for its first day."""
     if re.search("%[UWV]", date_format) and not re.search("%[aAuwdj]", date_format):
         text, date_format = f"{text} {7 if '%U' in date_format else 1}", f"{date_format} %u"
+    if "%d" in date_format and not re.search("%[yYG]", date_format):  # which Python 3.15 refuses
+        text, date_format = f"{text} 1900", f"{date_format} %Y"
     if "%V" in date_format:  # ISO's weeks have a year of their own
         date_format = date_format.replace("%Y", "%G")
     moment = datetime.strptime(text, date_format)

@@ -1,14 +1,13 @@
 """The line of a file on which each row stands."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from polyev.base.arrays import Integers
+from polyev.base.records import Record
 
 
-class LineNumbers(NamedTuple):
+class LineNumbers(Record, frozen=True):
     """Runs of rows on consecutive lines, so that ten million rows need no array of their own.
 
     Attributes

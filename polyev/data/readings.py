@@ -1,25 +1,23 @@
 """What a fit is asked about: the readings of unknown samples, or the x values in a file."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from polyev.base.arrays import Floats, Integers
 from polyev.base.errors import DataError
+from polyev.base.records import Record
 
 
-class XValues(NamedTuple):
+class XValues(Record, frozen=True):
     """The x of each row of a file, NaN where it is blank, and the text of its other columns."""
 
     x: Floats
     other_columns: dict[str, list[str]]
 
 
-@dataclass(frozen=True, eq=False)
-class Readings:
+class Readings(Record, frozen=True):
     """One entry for each row of a file of readings.
 
     Attributes
@@ -46,9 +44,9 @@ class Readings:
     dilution: Floats
     expected: Floats
     unit: str = "element"
-    other_columns: dict[str, list[str]] = field(default_factory=dict)
+    other_columns: Mapping[str, list[str]] = {}
     other_groups: tuple[str, ...] = ()
-    checksums: Mapping[str, str] = field(default_factory=dict)
+    checksums: Mapping[str, str] = {}
 
     def __post_init__(self) -> None:
         if (wrong := ~(np.isfinite(self.dilution) & (self.dilution > 0))).any():

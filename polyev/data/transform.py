@@ -2,18 +2,18 @@
 
 import math
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from polyev.base.arrays import Floats
 from polyev.base.errors import DataError, OptionError
+from polyev.base.records import Record
 from polyev.data.dataset import Dataset
 
 LN10 = math.log(10)
 
 
-class Scale(NamedTuple):
+class Scale(Record, frozen=True, eq=True):
     """One axis, which is fitted as it stands or in log₁₀."""
 
     log: bool

@@ -1,7 +1,5 @@
 """The rows that ``--where``, ``--x-range`` and ``--exclude`` choose."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from polyev.base.arrays import Flags, Floats
@@ -22,7 +20,7 @@ def choose_rows(
     if choice == RowChoice():
         return chosen, source
     where = [(k, value) for k, (_, value) in zip(roles.where, choice.where, strict=True)]
-    choice = choice._replace(
+    choice = choice.replacing(
         where=tuple((cells.table.columns[k].path, value) for k, value in where)
     )
     for column in set(roles.where):
@@ -34,7 +32,7 @@ def choose_rows(
         chosen &= ~outside
     if not chosen.any():
         raise DataError("no row is left by --where, --x-range and --exclude. Widen the choice.")
-    return chosen, replace(source, choice=choice)
+    return chosen, source.replacing(choice=choice)
 
 
 def _holding(cells: Cells, column: int, values: list[str]) -> Flags:
@@ -49,7 +47,7 @@ def _holding(cells: Cells, column: int, values: list[str]) -> Flags:
 
 
 def _on_lines(cells: Cells, excluded: tuple[int, ...]) -> Flags:
-    lines = cells.line_numbers.at(np.arange(cells.n_rows))
+    lines = cells.lines
     for line in excluded:
         if line not in lines:
             raise DataError(
@@ -75,4 +73,4 @@ def _outside(
             raise OptionError(f"--x-range {low} {high} runs backwards. Give the lower end first.")
         outside &= (x < first) | (x > last)
     span = ranges[np.argmin(ends, axis=0)[0]][0], ranges[np.argmax(ends, axis=0)[1]][1]
-    return outside, choice._replace(x_ranges=ranges, x_range=span)
+    return outside, choice.replacing(x_ranges=ranges, x_range=span)

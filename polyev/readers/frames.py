@@ -32,7 +32,7 @@ def from_pair(
     """
     x_name, y_name = names or (_name(x, "x"), _name(y, "y"))
     source = Source(x=x_name, y=y_name, sigma=_name(sigma, "sigma"))
-    source = replace(source, x_sigma=_name(x_sigma, "x_sigma"))
+    source = source.replacing(x_sigma=_name(x_sigma, "x_sigma"))
     ys, dates = _numbers(y, y_name), _dates(x, x_name)
     if dates is not None:
         used = len(ys) != len(dates.microseconds) or ~np.isnan(ys)
@@ -85,7 +85,7 @@ def from_frame(
     names = columns[roles.x].name, columns[y_column].name
     data = from_pair(xs, ys, sigma, x_sigma=x_sigma, names=names, time_unit=time_unit)
     unused = tuple(columns[k].name for k in unused_columns(columns, roles))
-    return replace(data, source=replace(data.source, unused=unused))
+    return replace(data, source=data.source.replacing(unused=unused))
 
 
 def _name(values: Any, default: str) -> str:

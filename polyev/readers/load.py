@@ -3,22 +3,21 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
-from typing import Any, ParamSpec
+from typing import Any
 
 from polyev.base.errors import DataError, OptionError, listing
 from polyev.data.coefficients import Interpretations, with_coefficients
-from polyev.data.dataset import Dataset, RowChoice, Source
+from polyev.data.dataset import STDIN, Dataset, RowChoice, Source
 from polyev.readers.columns.roles import assign_roles
 from polyev.readers.columns.x_column import mark_dates
 from polyev.readers.formats import open_table
-from polyev.readers.opening import STDIN, opened
+from polyev.readers.opening import opened
 from polyev.readers.series import read_series
 from polyev.readers.table import NONE, Table, Wanted, describe
 
 Path = str | os.PathLike[str]
 Name = str | int
 Ends = Sequence[str | float | date]
-Parameters = ParamSpec("Parameters")
 
 
 def load_series(
@@ -88,16 +87,8 @@ def load_series(
         For each y in turn, its groups as they first appear. `source.series` labels each. A series
         that cannot be read has no points: its `read_error` says why, and fitting it raises that.
 
-    Raises
-    ------
-    DataError
-        If the file cannot be read for certain, or no series can.
-    OptionError
-        If an option is malformed.
-
     Examples
     --------
-    >>> import polyev
     >>> [data.n_points for data in polyev.load_series("data/INPUT.csv", exclude=[2, 3])]
     [6]
     """
@@ -106,6 +97,8 @@ def load_series(
     if path == other == STDIN:
         raise OptionError("standard input can hold the points or the coefficients, not both.")
     choice = _row_choice(where, x_range, exclude)
+    if len(set(_texts(y))) < len(_texts(y)):
+        raise OptionError("--y names the same column twice. Drop one.")
     y_error = y_error if errors else NONE
     columns = tuple(column for column, _ in choice.where)
     wanted = Wanted(_text(x), _texts(y), _text(y_error), _text(x_error), _texts(by), columns)
@@ -147,30 +140,10 @@ def _with_parameters_of[**Parameters](
 
 @_with_parameters_of(load_series)
 def load(path: Path, **options: Any) -> Dataset:
-    """Read one dataset from a text, workbook, JSON or MAT file.
-
-    Parameters
-    ----------
-    path : str or path-like
-        The file, or ``-`` for standard input.
-    **options
-        Any keyword of `load_series`, such as `x`, `y`, `y_error`, `sheet` or `where`.
-
-    Returns
-    -------
-    Dataset
-        The points, with any error bars and coefficients. Its `source` names the columns.
-
-    Raises
-    ------
-    DataError
-        If the file cannot be read for certain. The message gives the place and the remedy.
-    OptionError
-        If an option is malformed, or the options ask for several series.
+    """Read one dataset from a text, workbook, JSON or MAT file, with the options of `load_series`.
 
     Examples
     --------
-    >>> import polyev
     >>> data = polyev.load("data/INPUT.mat")
     >>> data.n_points, data.source.x, data.source.y
     (8, 'x', 'y')

@@ -12,9 +12,8 @@ import numpy as np
 
 from polyev.base.errors import DataError
 from polyev.base.limits import MAX_ROWS
-from polyev.data.dataset import check_row_count
+from polyev.data.dataset import STDIN, check_row_count, display_name
 
-STDIN = "-"
 BLOCK, SAMPLE = 2**22, 2**16
 # Latin-1 reads any bytes, so there is always a match.
 ENCODINGS = ["utf_16", "utf_8", "cp1252", "latin_1"]
@@ -54,11 +53,6 @@ def opened(path: str, checksums: dict[str, str] | None = None) -> Iterator[Binar
     except OSError as error:
         cause = f"cannot be read: {error.strerror or error}. Check the path and its permissions."
         raise DataError(cause, path=display_name(path)) from None
-
-
-def display_name(path: str) -> str:
-    """What messages call the input."""
-    return "standard input" if path == STDIN else path
 
 
 @contextmanager

@@ -5,12 +5,12 @@ import io
 import os
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
 from polyev.base.arrays import Flags, Floats
 from polyev.base.errors import DataError, OptionError, listing
+from polyev.base.records import Record
 from polyev.data.dataset import Source
 from polyev.data.names import words
 from polyev.data.readings import Readings, XValues
@@ -81,7 +81,7 @@ def _x_values(table: Table, standards: Source, date_format: str | None) -> XValu
     return XValues(np.insert(x, blanks, np.nan), padded)
 
 
-class _Asked(NamedTuple):
+class _Asked(Record, frozen=True, eq=True):
     """What the standards ask of a file of readings. It is the same for all their groups."""
 
     path: str
@@ -146,7 +146,7 @@ def _readings_by_group(content: bytes, asked: _Asked) -> Callable[[str], Reading
         return Readings(
             without_codes(_finite(own, y), asked.missing),
             [samples.names[code] for code in samples.codes.tolist()] if samples else None,
-            own.line_numbers.at(np.arange(own.n_rows)),
+            own.lines,
             np.nan_to_num(_finite(own, dilution, factor), nan=1),
             _finite(own, expected),
             table.unit,

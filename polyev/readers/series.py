@@ -1,7 +1,5 @@
 """Makes one dataset for each y and each group, from the rows that the user chose."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from polyev.base.arrays import Flags
@@ -46,17 +44,16 @@ def read_series(
     groups = split_rows(cells, roles.by, chosen)
     for y in roles.ys if groups or not chosen.all() else ():  # a total may be that of every row
         check_for_total(cells, roles.x, y, chosen)
-    cells = cells._replace(texts={k: cells.texts[k] for k in kept})
+    cells = cells.replacing(texts={k: cells.texts[k] for k in kept})
     parts = {group: (cells.take(rows), chosen[rows]) for group, rows in groups.items()}
 
     series: dict[int, list[Dataset]] = {y: [] for y in roles.ys}
     for group, (part, chosen_here) in (parts or {(): (cells, chosen)}).items():
         by = dict(zip(map(cells.name, roles.by), group, strict=True))
+        name = ", ".join(group) or None
         for y, datasets in series.items():
-            label = ", ".join([*group, cells.name(y)] if len(series) > 1 else group) or None
-            own = replace(
-                source, y=cells.name(y), series=label, labels=by, group=", ".join(group) or None
-            )
+            label = ", ".join([*group, cells.name(y)]) if len(series) > 1 else name
+            own = source.replacing(y=cells.name(y), series=label, labels=by, group=name)
             try:
                 datasets.append(_dataset(part, chosen_here, roles, y, own, kept))
             except DataError as error:
@@ -69,7 +66,7 @@ def _dataset(
 ) -> Dataset:
     """One series, with its faults refused and its codes made missing."""
     x, y_error, x_error = roles.x, roles.ys[y], roles.x_error
-    points = cells if chosen.all() else cells._replace(texts={}).take(np.flatnonzero(chosen))
+    points = cells if chosen.all() else cells.replacing(texts={}).take(np.flatnonzero(chosen))
     values, notices = {}, list(source.notices)
     for k in (k for k in dict.fromkeys((x, y, y_error, x_error)) if k is not None):
         remedy = "Correct it. To drop the row, empty the cell or give its text to --missing."
@@ -81,15 +78,15 @@ def _dataset(
         values[k] = without_codes(points.numbers[k], source.missing, cells.name(k), notices)
     check_for_total(points, x, y)
     check_for_blocks(points, values[x], source.x)
-    source = replace(source, line_numbers=points.line_numbers, notices=tuple(notices))
+    source = source.replacing(line_numbers=points.line_numbers, notices=tuple(notices))
     if y_error is not None:
-        source = replace(source, sigma=cells.name(y_error))
+        source = source.replacing(sigma=cells.name(y_error))
     if kept:
         xs, ys = (without_codes(cells.numbers[k], source.missing) for k in (x, y))
         xs, ys = (np.where(np.isinf(column), np.nan, column) for column in (xs, ys))
         xs[chosen], ys[chosen] = values[x], values[y]
         texts = {name: cells.texts[k] for k, name in kept.items()}
-        source = replace(source, input_rows=InputRows(xs, ys, cells.line_numbers, ~chosen, texts))
+        source = source.replacing(input_rows=InputRows(xs, ys, cells.lines, ~chosen, texts))
     sigma, x_sigma = (None if k is None else values[k] for k in (y_error, x_error))
     return make_dataset(values[x], values[y], sigma, source, x_sigma)
 
@@ -102,8 +99,7 @@ def _described(source: Source, table: Table, roles: Roles) -> Source:
         notices.append(Notice("columns_by_position", {"x": x.name, "y": y.name}))
     elif may_be_day_numbers(x):
         notices.append(Notice("day_numbers", {"column": x.name, "example": x.filled[0]}))
-    return replace(
-        source,
+    return source.replacing(
         x=x.name,
         notices=tuple(notices),
         x_sigma=source.x_sigma if roles.x_error is None else columns[roles.x_error].name,

@@ -3,12 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from enum import Enum
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 
 from polyev.base.arrays import Floats, Integers
 from polyev.base.errors import DataError, listing
+from polyev.base.records import Record
 from polyev.data.lines import LineNumbers
 from polyev.readers.cells import is_clock, is_date, is_missing, resembles_number, why_not_a_number
 
@@ -29,7 +30,7 @@ class Kind(Enum):
     OTHER = "other"
 
 
-class Column(NamedTuple):
+class Column(Record, frozen=True):
     """A column of a sheet, or a variable.
 
     Attributes
@@ -64,7 +65,7 @@ class Column(NamedTuple):
         return [cell.strip() for cell in self.sample if not is_missing(cell)]
 
 
-class Wanted(NamedTuple):
+class Wanted(Record, frozen=True):
     """The user's choice of columns, by name or by number from 1. An error may be ``none``."""
 
     x: str | None = None
@@ -80,7 +81,7 @@ class Wanted(NamedTuple):
         return [name for name in (self.x or "x", *(self.ys or ["y"])) if not name.isdecimal()]
 
 
-class Request(NamedTuple):
+class Request(Record, frozen=True):
     """The columns to read, by index. The first of `values` is x.
 
     Attributes
@@ -105,7 +106,7 @@ class Request(NamedTuple):
     keep_every_row: bool = False
 
 
-class Cells(NamedTuple):
+class Cells(Record, frozen=True):
     """The columns that were read, by index.
 
     Attributes
@@ -127,6 +128,11 @@ class Cells(NamedTuple):
     line_numbers: LineNumbers
     gaps: Integers = np.empty(0, int)
     dates: int | None = None
+
+    @property
+    def lines(self) -> Integers:
+        """The place of each row in its file."""
+        return self.line_numbers.at(np.arange(self.n_rows))
 
     def name(self, column: int) -> str:
         """What a column is called."""

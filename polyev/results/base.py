@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import ClassVar
 
 from polyev.base.errors import Notice
 from polyev.data.dataset import Dataset
@@ -20,6 +21,7 @@ class Result:
     If the curve of one degree was asked for beside the weights of all, `asked` is its fit.
     """
 
+    command: ClassVar[str]
     fitted: Fit = field(repr=False)
     warnings: tuple[Notice, ...]
     asked: Fit | None = field(default=None, repr=False, kw_only=True)

@@ -58,6 +58,7 @@ class Calibration(Result):
     ([16.5, 0.0], [None, 'below_detection'])
     """
 
+    command = "calibrate"
     level: float
     standards: Standards
     limits: Limits

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from polyev.base.arrays import Floats
-from polyev.data.dates import FURTHEST, MICROSECONDS, SECOND, STEPS, USUAL_STEP, DateAxis
+from polyev.data.dates import DateAxis
 from polyev.data.readings import XValues
 from polyev.fitted import Prediction
 
@@ -17,7 +16,7 @@ def columns_of(
     """Each array by name, after ``date`` if x is dates."""
     vectors = {k: v for k, v in vars(points).items() if isinstance(v, np.ndarray) and v.ndim == 1}
     arrays = {name: with_blanks(vector, given) for name, vector in vectors.items()}
-    return arrays if dates is None else {"date": moments(dates, arrays["x"])} | arrays
+    return arrays if dates is None else {"date": dates.to_dates(arrays["x"])} | arrays
 
 
 def with_blanks(column: NDArray[Any], given: XValues | None) -> NDArray[Any]:
@@ -27,14 +26,3 @@ def with_blanks(column: NDArray[Any], given: XValues | None) -> NDArray[Any]:
     whole = np.full(len(given.x), np.nan if column.dtype.kind == "f" else None)
     whole[~np.isnan(given.x)] = column
     return whole
-
-
-def moments(dates: DateAxis, x: Floats) -> NDArray[np.datetime64]:
-    """The dates at many x, each as `DateAxis.to_text` would give it, or NaT."""
-    elapsed = x * MICROSECONDS[dates.unit]
-    known = np.abs(elapsed) < FURTHEST
-    elapsed = np.where(known, elapsed, 0)
-    slack = (4 * np.spacing(np.abs(elapsed))).astype(np.int64)
-    counts = elapsed.round().astype(np.int64) + dates.to_datetime64(0).astype(np.int64) + slack
-    counts -= counts % np.where(counts % SECOND <= 2 * slack, SECOND, STEPS[USUAL_STEP[dates.unit]])
-    return np.where(known, counts.astype("datetime64[us]"), np.datetime64("NaT", "us"))

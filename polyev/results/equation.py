@@ -1,12 +1,12 @@
 """A posterior mean curve as coefficients of powers, with the precision that each one needs."""
 
 import math
-from dataclasses import dataclass, replace
 from decimal import Decimal
 
 import numpy as np
 
 from polyev.base.arrays import Floats
+from polyev.base.records import Record
 from polyev.fitted import Fit
 from polyev.inference.candidates import Regression
 from polyev.numerics import exact
@@ -15,8 +15,7 @@ from polyev.priors.posterior import Posterior
 from polyev.shapes.log_x import LogAxis
 
 
-@dataclass(frozen=True)
-class Expansion:
+class Expansion(Record, frozen=True):
     """A polynomial in powers of (x − origin).
 
     Attributes
@@ -33,8 +32,7 @@ class Expansion:
     places: tuple[int, ...]
 
 
-@dataclass(frozen=True)
-class Equation:
+class Equation(Record, frozen=True):
     """The curve in powers of x, and about the middle of the data if x is far from zero.
 
     If it has a `shift`, its x stands for log₁₀(x + shift).
@@ -92,9 +90,8 @@ def formula_equation(fit: Fit) -> Equation:
     (solved,) = scorer.solve([setting])
     regression = Regression(scorer.sample, fit.model, setting, degree, (solved, degree))
     shift = fit.formula.axis.shift if isinstance(fit.formula.axis, LogAxis) else None
-    return replace(
-        in_powers(regression.prior.posterior(degree), regression.factorisation.x), shift=shift
-    )
+    equation = in_powers(regression.prior.posterior(degree), regression.factorisation.x)
+    return equation.replacing(shift=shift)
 
 
 def in_powers(posterior: Posterior, x: Floats) -> Equation:

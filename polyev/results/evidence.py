@@ -57,6 +57,7 @@ class Evidence(Result):
     [2, 3]
     """
 
+    command = "evidence"
     degrees: tuple[DegreeEvidence, ...]
     n_draws: int | None
 

@@ -72,6 +72,7 @@ class Loglik(Result):
     [0.029, 0.027]
     """
 
+    command = "loglik"
     degrees: tuple[DegreeFit, ...]
     centre: float | None
     curves: Mapping[int, tuple[Factorisation, Floats]] = field(repr=False)

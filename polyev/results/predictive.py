@@ -1,7 +1,7 @@
 """The result of `polyev predictive`: the plug-in beside the posterior predictive."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from polyev.base.arrays import Floats
 from polyev.base.errors import OptionError
 from polyev.base.limits import MAX_CURVE_VALUES, MAX_CURVES, MAX_GRID
+from polyev.base.records import Record
 from polyev.checks.warnings import find_warnings
 from polyev.data.readings import XValues
 from polyev.fitted import Fit, Prediction, Slope
@@ -28,8 +29,7 @@ from polyev.results.parts import follows_log_x
 MARGIN, GRID = 0.1, 121
 
 
-@dataclass(frozen=True, eq=False)
-class Query:
+class Query(Record, frozen=True):
     """The options of `polyev predictive`.
 
     `grid` is (low, high, count). If x values came from a file, `given` has every row asked about,
@@ -41,7 +41,7 @@ class Query:
     invert: Floats
     level: float
     draws: int
-    given: XValues | None = field(repr=False)
+    given: XValues | None
 
     def __post_init__(self) -> None:
         check_count("--draws", self.draws, 0, MAX_CURVES)
@@ -96,6 +96,7 @@ class Predictive(Result):
     (2, [0.731])
     """
 
+    command = "predictive"
     query: Query
     inverse: tuple[Inverse, ...]
 

@@ -54,6 +54,7 @@ class Report(Result):
     (2, 6)
     """
 
+    command = "report"
     loglik: Loglik
     evidence: Evidence
     predictive: Predictive

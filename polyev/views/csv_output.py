@@ -1,7 +1,7 @@
 """The tables of `evidence`, `predictive` and `calibrate` as CSV, with unrounded numbers."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -11,11 +11,11 @@ import numpy as np
 from polyev.data.dataset import Dataset, Source
 from polyev.data.readings import Readings
 from polyev.fitted import Fit
-from polyev.readers.whole import whole_table
 from polyev.results.calibration import Calibration
+from polyev.results.evidence import Evidence
 from polyev.results.predictive import Predictive
 from polyev.results.residuals import noise_sd_at
-from polyev.results.unknowns import Unknowns
+from polyev.results.unknowns import Unknowns, without_curve
 from polyev.views.json_output import point_columns
 
 # An array of numbers, or a sequence of texts, for each header.
@@ -39,30 +39,60 @@ def csv_blocks(tables: Sequence[Columns]) -> Iterator[bytes]:
             yield _lines([column[start : start + BLOCK] for column in columns])
 
 
-def csv_table(result: Predictive | Calibration) -> Columns:
-    """The points of a prediction; or a calibration's unknowns, else its standards."""
+def csv_table(result: Evidence | Predictive | Calibration) -> Columns:
+    """The input's rows; the points of a prediction; or the unknowns, else the standards."""
     source = result.data.source
+    if isinstance(result, Evidence):
+        return _rows(result.data, result.shown)
     if isinstance(result, Predictive):
         given, own = result.query.given, point_columns(result)
         return joined(source, given.other_columns if given else {}, own)
     if result.readings is None:
         return joined(source, {}, vars(result.standards))
-    return unknowns_csv(source, result.readings, result.unknowns)
+    return _unknowns(source, result.readings, result.unknowns)
 
 
-def rows_csv(series: Sequence[Dataset], fits: Sequence[Fit]) -> Columns:
-    """Every row of the input with its residual, in the input's sequence for each y in turn."""
-    fit_of = {fit.data.source.series: fit for fit in fits}
+def unfitted_table(data: Dataset, readings: Readings | None) -> Columns:
+    """The readings or the rows of a series that could not be fitted, so that none is lost."""
+    if readings is None or not len(readings.y):
+        return _rows(data, None)
+    return _unknowns(data.source, readings, without_curve(readings))
+
+
+def _rows(data: Dataset, fit: Fit | None) -> Columns:
+    """Every row of one series, with its residual. If it could not be fitted, none was used."""
+    source = data.source
+    if (rows := source.input_rows) is None:
+        return {}
+    used = np.isin(rows.lines, source.lines(range(data.n_points)))
+    status = np.full(len(used), "missing", object)
+    status[rows.excluded | used] = "excluded"
+    fitted, standardised = np.full((2, len(used)), np.nan)
+    if fit is not None:
+        status[used] = "used"
+        status[np.flatnonzero(used)[fit.stray_rows]] = "stray"
+        known = np.isfinite(rows.x) & (rows.x > 0 if fit.x_scale.log else True)
+        fitted[known] = fit.expected(rows.x[known])
+        sd = noise_sd_at(fit, rows.x)
+        sd[used] = fit.noise_sd
+        with np.errstate(divide="ignore", invalid="ignore"):
+            standardised = (np.log10(rows.y / fitted) if fit.y_scale.log else rows.y - fitted) / sd
+    given: Columns = dict(rows.columns)
+    numbers = {source.y: rows.y} | ({} if source.dates else {source.x: rows.x})
+    for name, values in numbers.items():
+        if any("," in text for text in given.get(name, ())):  # so that they match the new columns
+            given[name] = values
+    own = {"fitted": fitted, "residual": rows.y - fitted, "standardised": standardised}
+    return joined(source, given, own | {"status": status})
+
+
+def in_input_sequence(series: Sequence[Dataset], tables: Sequence[Columns]) -> Columns:
+    """The rows of several series as one table, in the input's sequence for each y in turn."""
     ys = list(dict.fromkeys(data.source.y for data in series))
-    tables, lines, ranks = [], [], []
-    for data in series:
-        if (rows := data.source.input_rows) is not None:
-            tables.append(_rows(data, fit_of.get(data.source.series)))
-            lines.append(rows.line_numbers.at(np.arange(len(rows.x))))
-            ranks.append(np.full(len(rows.x), ys.index(data.source.y)))
-    if len(tables) == 1:
-        return tables[0]
-    sequence = np.lexsort((np.concatenate(lines), np.concatenate(ranks)))
+    kept = [(rows, data.source.y) for data in series if (rows := data.source.input_rows)]
+    lines = np.concatenate([rows.lines for rows, _ in kept])
+    ranks = np.concatenate([np.full(len(rows.lines), ys.index(y)) for rows, y in kept])
+    sequence, tables = np.lexsort((lines, ranks)), list(filter(None, tables))
     return {name: _stacked([table[name] for table in tables])[sequence] for name in tables[0]}
 
 
@@ -70,33 +100,7 @@ def _stacked(columns: list[Any]) -> Any:
     return np.concatenate([c if _is_numeric(c) else np.array(c, object) for c in columns])
 
 
-def _rows(data: Dataset, fit: Fit | None) -> Columns:
-    """The rows of one series. If it could not be fitted, none was used."""
-    table = whole_table(fit.data if fit else data)
-    fitted, standardised = np.full((2, len(table.x)), np.nan)
-    used, status = table.rows >= 0, table.status
-    if fit is None:
-        status[used] = "excluded"
-    else:
-        known = np.isfinite(table.x) & (table.x > 0 if fit.x_scale.log else True)
-        fitted[known] = fit.expected(table.x[known])
-        sd = noise_sd_at(fit, table.x)
-        sd[used] = fit.noise_sd
-        with np.errstate(divide="ignore", invalid="ignore"):
-            standardised = (
-                np.log10(table.y / fitted) if fit.y_scale.log else table.y - fitted
-            ) / sd
-        status[np.flatnonzero(used)[fit.stray_rows]] = "stray"
-    own = {"fitted": fitted, "residual": table.y - fitted, "standardised": standardised}
-    given: Columns = dict(table.columns)
-    numbers = {data.source.y: table.y} | ({} if data.source.dates else {data.source.x: table.x})
-    for name, values in numbers.items():
-        if any("," in text for text in given.get(name, ())):  # so that they match the new columns
-            given[name] = values
-    return joined(data.source, given, own | {"status": status})
-
-
-def unknowns_csv(source: Source, readings: Readings, unknowns: Unknowns) -> Columns:
+def _unknowns(source: Source, readings: Readings, unknowns: Unknowns) -> Columns:
     """The sample, the file's other columns, and then the answer."""
     own = {k: v for k, v in unknowns.columns.items() if k not in ("sample", "line")}
     if readings.samples is None:
@@ -111,7 +115,7 @@ def unknowns_csv(source: Source, readings: Readings, unknowns: Unknowns) -> Colu
     return joined(source, given, own)
 
 
-def joined(source: Source, given: Columns, own: Columns) -> Columns:
+def joined(source: Source, given: Mapping[str, Any], own: Columns) -> Columns:
     """The name of any series, the user's columns, and polyev's own, which keep their names."""
     table: Columns = {}
     if source.series is not None:

@@ -10,13 +10,13 @@ import re
 import textwrap
 from datetime import datetime, timedelta
 from decimal import Decimal
-from typing import NamedTuple
 
 import numpy as np
 
 from polyev.base.blocks import map_blocks
 from polyev.base.errors import OptionError, listing, plural
 from polyev.base.limits import LANGUAGES
+from polyev.base.records import Record
 from polyev.data.dates import DAY, MICROSECONDS
 from polyev.fitted import Fit
 from polyev.numerics import exact
@@ -37,7 +37,7 @@ PYTHON_CLIP = """def clip(value, low, high):
 """
 
 
-class _Code(NamedTuple):
+class _Code(Record, frozen=True):
     """t in terms of x, the coefficients of its powers, and what each shape adds, with its sign."""
 
     t: str

@@ -1,18 +1,11 @@
 """Numbers and names as people read them."""
 
 import math
-import re
 from decimal import Decimal
-from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from polyev.base.arrays import Floats
 from polyev.data.dataset import Source
-from polyev.data.dates import DAY, MICROSECONDS, DateAxis
+from polyev.data.dates import DAY, MICROSECONDS
 from polyev.numerics import exact
-from polyev.results.columns import moments
 
 
 def printable(text: str) -> str:
@@ -53,21 +46,6 @@ def x_text(x: float, source: Source, error: float | None = None) -> str:
         days = (error or 0) * MICROSECONDS[source.dates.unit] / DAY
         return text.partition("T")[0] if days >= 1 else text
     return f"{x:.15g}" if error is None else to_within(x, error)
-
-
-def date_texts(dates: DateAxis, x: Floats) -> NDArray[Any]:
-    """The ISO dates at many x."""
-    found = moments(dates, x)
-    texts = np.empty(len(x), object)
-    for start in range(0, len(x), 2**16):  # NumPy sets aside 250 bytes for each
-        rows = slice(start, start + 2**16)
-        texts[rows] = np.datetime_as_string(
-            found[rows], "auto", "UTC" if dates.origin.tzinfo else "naive"
-        )
-    fractional = found != found.astype("datetime64[s]")
-    texts[fractional] = [re.sub("0+(?=Z?$)", "", text) for text in texts[fractional]]
-    texts[np.isnat(found)] = [dates.to_text(far) for far in x[np.isnat(found)]]
-    return texts
 
 
 def from_log(log_value: float) -> str:

@@ -9,7 +9,6 @@ import numpy as np
 
 from polyev.base.errors import Notice, listing, numbered, plural
 from polyev.data.dataset import Dataset, Source
-from polyev.readers.opening import display_name
 
 Facts = Mapping[str, Any]
 
@@ -93,14 +92,14 @@ def input_json(data: Dataset) -> dict[str, Any]:
 
 def series_label(data: Dataset) -> str:
     """The input, and which of its series this is."""
-    name = display_name(data.source.path) if data.source.path else "data"
-    return name if data.source.series is None else f"{name}, {data.source.series}"
+    name, series = data.source.file_name, data.source.series
+    return name if series is None else f"{name}, {series}"
 
 
 def heading_lines(data: Dataset) -> list[str]:
     """What was fitted, and then whatever applies of dates, chosen rows and unused columns."""
     source = data.source
-    names = [display_name(source.path) if source.path else "data"]
+    names = [source.file_name]
     if source.sheet is not None:
         names.append(f"sheet {source.sheet}")
     names += [f"{column} {label}" for column, label in source.labels.items()]

@@ -1,22 +1,23 @@
 """Results as JSON: unrounded, with null for a number that does not exist. Keys are only added."""
 
-import json
-from functools import cache
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from polyev.results.base import Result
-from polyev.results.calibration import Calibration
 from polyev.results.columns import columns_of, with_blanks
 from polyev.results.equation import Equation, formula_equation
-from polyev.results.evidence import Evidence
-from polyev.results.loglik import Loglik
 from polyev.results.parts import follows_log_x
-from polyev.results.predictive import Predictive
-from polyev.results.report import Report
-from polyev.views.formats import date_texts
 from polyev.views.inputs import input_json
+
+if TYPE_CHECKING:
+    from polyev.results.calibration import Calibration
+    from polyev.results.evidence import Evidence
+    from polyev.results.loglik import Loglik
+    from polyev.results.predictive import Predictive
+    from polyev.results.report import Report
 
 SCHEMA = 1
 # Large tables are encoded this many rows at a time, so that their floats never exist all at once.
@@ -25,51 +26,39 @@ BLOCK = 2**10
 Json = dict[str, Any]
 
 
-class Rows:
-    """Named columns that stand for a list of objects, or for a block of its items."""
+def _rows(columns: dict[str, Any]) -> list[Callable[[], msgspec.Raw]]:
+    """Named columns as a list of objects, in blocks that the encoder asks for in turn."""
+    row_type = msgspec.defstruct("Row", list(columns), gc=False)
 
-    def __init__(self, columns: dict[str, Any], is_block: bool = False) -> None:
-        self.columns, self.is_block = columns, is_block
-
-    def encoded(self) -> list[Rows] | msgspec.Raw:
-        """The list as blocks, which the encoder then asks for in turn; or one block's items."""
-        count = len(next(iter(self.columns.values())))
-        if not self.is_block:
-            blocks = (slice(start, start + BLOCK) for start in range(0, count, BLOCK))
-            return [Rows({k: v[rows] for k, v in self.columns.items()}, True) for rows in blocks]
-        cells = (column.tolist() for column in self.columns.values())
-        array = msgspec.json.encode(list(map(_row_type(tuple(self.columns)), *cells, strict=True)))
+    def block(start: int) -> msgspec.Raw:
+        cells = (column[start : start + BLOCK].tolist() for column in columns.values())
+        array = msgspec.json.encode(list(map(row_type, *cells, strict=True)))
         return msgspec.Raw(memoryview(array)[1:-1])
 
-
-@cache
-def _row_type(keys: tuple[str, ...]) -> type:
-    return msgspec.defstruct("Row", keys, gc=False)
+    return [partial(block, start) for start in range(0, len(columns["x"]), BLOCK)]
 
 
 def json_line(result: Result, filed: Json | None = None) -> bytes:
     """The result's JSON in UTF-8, with its newline. `filed` has the keys that a report adds."""
-    return msgspec.json.Encoder(enc_hook=_encodable).encode_lines(
-        [_document(result) | (filed or {})]
-    )
-
-
-def _encodable(value: Any) -> Any:
-    return value.encoded() if isinstance(value, Rows) else value.tolist()
+    encoder = msgspec.json.Encoder(enc_hook=lambda v: v() if callable(v) else v.tolist())
+    return encoder.encode_lines([_document(result) | (filed or {})])
 
 
 def path_json(path: str | None) -> str | msgspec.Raw | None:
     """A file's name. One that is not UTF-8 needs escapes, which the encoder does not write."""
-    return path if path is None or path.isprintable() else msgspec.Raw(json.dumps(path))
+    if path is None or path.isprintable():
+        return path
+    import json
+
+    return msgspec.Raw(json.dumps(path))
 
 
 def _document(result: Result) -> Json:
     options, model = result.fitted.options, result.model
+    scale = "absolute" if model.absolute else f"relative to degree {result.fitted.degrees[0]}"
     common = {
         "schema": SCHEMA,
-        "command": "calibrate"
-        if isinstance(result, Calibration)
-        else type(result).__name__.lower(),
+        "command": result.command,
         "input": input_json(result.data) | {"path": path_json(result.data.source.path)},
         "model": {
             "prior": model.prior,
@@ -78,9 +67,7 @@ def _document(result: Result) -> Json:
             "noise": model.noise.kind,
             "noise_source": model.noise.source,
             "sigma": model.noise.sigma if model.noise.kind == "known" else None,
-            "log_evidence": "absolute"
-            if model.absolute
-            else f"relative to degree {result.fitted.degrees[0]}",
+            "log_evidence": scale,
             "seed": model.seed,
             "origin": bool(options.origin),
             "log_x": bool(options.log_x),
@@ -90,43 +77,27 @@ def _document(result: Result) -> Json:
         "shape": _shape(result),
         "warnings": [{"code": w.code, "message": w.message, **w.facts} for w in result.warnings],
     }
-    if isinstance(result, Loglik):
-        own = {
-            "best_degree": result.best_degree,
-            "centre": result.centre,
-            "degrees": result.degrees,
-        }
-        return common | own
-    if isinstance(result, Evidence):
-        return common | _evidence(result)
-    if isinstance(result, Predictive):
-        return common | _predictive(result)
-    if isinstance(result, Calibration):
-        return common | _calibration(result)
-    assert isinstance(result, Report)
-    return common | _report(result) | {"files": []}
+    return common | _OWN_KEYS[result.command](result)
+
+
+def _loglik(result: Loglik) -> Json:
+    return _attributes(result, "best_degree centre degrees")
+
+
+def _attributes(value: object, names: str) -> Json:
+    return {name: getattr(value, name) for name in names.split()}
 
 
 def _shape(result: Result) -> Json:
     shape, dates = result.shape, result.data.source.dates
     in_logs = formula_equation(result.shown) if follows_log_x(result.shown) else None
-    steps = [
-        vars(step) | ({"date": dates.to_text(step.x)} if dates else {}) for step in shape.steps
-    ]
-    log_x = in_logs and _curve(in_logs) | {"shift": in_logs.shift}
-    found = {
-        key: getattr(shape, key) for key in ("kinds", "probabilities", "description", "cycles")
-    }
-    return found | {"steps": steps, "log_x": log_x}
+    found = _attributes(shape, "kinds probabilities description cycles")
+    steps = [vars(s) | ({"date": dates.to_text(s.x)} if dates else {}) for s in shape.steps]
+    return found | {"steps": steps, "log_x": in_logs and _curve(in_logs) | {"shift": in_logs.shift}}
 
 
 def _evidence(result: Evidence) -> Json:
-    own = {
-        "best_degree": result.best_degree,
-        "degrees": result.degrees,
-        "fit": _curve(result.fit),
-        "residuals": result.residuals,
-    }
+    own = _attributes(result, "best_degree degrees fit residuals") | {"fit": _curve(result.fit)}
     if result.n_draws is None:
         rows = [{k: v for k, v in vars(row).items() if k != "sampled"} for row in result.degrees]
         return own | {"degrees": rows}
@@ -134,14 +105,13 @@ def _evidence(result: Evidence) -> Json:
 
 
 def _curve(equation: Equation) -> Json:
-    names = "degree", "coefficients", "standard_errors", "centre", "centred_coefficients"
-    return {name: getattr(equation, name) for name in names}
+    return _attributes(equation, "degree coefficients standard_errors centre centred_coefficients")
 
 
 def point_columns(result: Predictive) -> dict[str, Any]:
     """An array for each key of a point. A file of x values keeps its blank rows."""
     given, dates = result.query.given, result.data.source.dates
-    texts = {"date": with_blanks(date_texts(dates, result.points.x), given)} if dates else {}
+    texts = {"date": with_blanks(dates.to_texts(result.points.x), given)} if dates else {}
     return texts | columns_of(result.points, None, given)
 
 
@@ -151,9 +121,9 @@ def _calibration(result: Calibration) -> Json:
         "level": result.level,
         "fit": _curve(result.fit),
         "residuals": result.residuals,
-        "standards": Rows(vars(result.standards)),
+        "standards": _rows(vars(result.standards)),
         "limits": result.limits,
-        "unknowns": Rows(vars(result.unknowns)),
+        "unknowns": _rows(vars(result.unknowns)),
     }
 
 
@@ -166,7 +136,7 @@ def _predictive(result: Predictive) -> Json:
         "reading_error": "constant" if result.model.noise.errors is None else "interpolated",
         "posterior": posterior and {"mean": posterior.mean, "covariance": posterior.covariance},
         "inverse": result.inverse,
-        "points": Rows(point_columns(result)),
+        "points": _rows(point_columns(result)),
         "draws": [with_blanks(curve, result.query.given) for curve in points.draws],
     }
 
@@ -181,4 +151,14 @@ def _report(result: Report) -> Json:
         "loglik": _document(result.loglik),
         "evidence": _document(result.evidence),
         "predictive": _document(result.predictive),
+        "files": [],
     }
+
+
+_OWN_KEYS: dict[str, Callable[[Any], Json]] = {
+    "loglik": _loglik,
+    "evidence": _evidence,
+    "predictive": _predictive,
+    "calibrate": _calibration,
+    "report": _report,
+}

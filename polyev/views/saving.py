@@ -1,7 +1,6 @@
 """Writes each file whole or not at all, and never over an input."""
 
 import os
-import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -38,7 +37,7 @@ def save(files: Mapping[Path, bytes]) -> None:
                 file.flush()
                 os.fsync(file.fileno())
             if real.exists():
-                shutil.copymode(real, staged[real])
+                staged[real].chmod(real.stat().st_mode)
         for target, part in staged.items():
             part.replace(target)
     except OSError as error:

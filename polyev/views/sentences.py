@@ -20,11 +20,6 @@ from polyev.views.inputs import heading_lines
 SIGNIFICANT = 0.05
 
 
-def input_name(data: Dataset) -> str:
-    """What to call the data."""
-    return {None: "data", "-": "standard input"}.get(data.source.path, data.source.path or "")
-
-
 def settings_lines(result: Result) -> list[str]:
     """What was read, the prior, the noise level and their sources, and the noise that was found."""
     model, options = result.model, result.fitted.options

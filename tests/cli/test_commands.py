@@ -217,16 +217,17 @@ def test_the_student_is_told_why_the_bands_look_as_they_do(run):
     assert "wider" not in run("predictive", *notebook).stdout
 
 
-def test_many_groups_give_the_same_lines_on_one_core_or_several(spawn, run, folder, monkeypatch):
+@pytest.mark.parametrize("command", [("evidence", "--json"), ("predictive", "--at", 3, "--csv")])
+def test_many_groups_give_the_same_lines_on_any_cores(spawn, run, folder, monkeypatch, command):
     random = np.random.default_rng(0)
     rows = (
         f"g{k},{x},{x + random.normal()}\n" for k in range(40) for x in range(3 if k == 7 else 9)
     )
     (folder / "d.csv").write_text("lot,x,y\n" + "".join(rows))
     monkeypatch.setattr("polyev.cli.batch.thread_count", lambda: 1)
-    args = "evidence", "d.csv", "--by", "lot", "--json"
+    args = *command, "d.csv", "--by", "lot"
     alone, shared = run(*args), spawn(*args)
-    assert (shared.returncode, shared.stdout.count(b"\n")) == (1, 39)
+    assert (shared.returncode, shared.stdout.count(b"\n")) == (1, 39 + ("--csv" in command))
     assert shared.stdout.decode() == alone.stdout
     assert b"Error: g7: d.csv" in shared.stderr
 

@@ -159,7 +159,8 @@ def test_results_do_not_depend_on_the_number_of_cores(run_json, monkeypatch):
     ("args", "absent"),
     [
         (["--help"], ["numpy", "rich"]),
-        (["evidence", DATA / "calibration.csv", "--json"], ["rich", "pyarrow", "scipy"]),
+        (["evidence", DATA / "calibration.csv", "--json"], ["rich", "pyarrow", "scipy", "shutil"]),
+        (["evidence", MAT, "--json"], ["polyev.results.loglik", "polyev.views.report"]),
         (
             ["calibrate", DATA / "standards.csv", DATA / "run.csv", "--sample", "sample", "--json"],
             ["scipy"],

@@ -1,7 +1,7 @@
 """Dates to x and back."""
 
 import random
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
 import pytest
@@ -61,6 +61,12 @@ def test_text_is_as_short_as_suits_the_unit():
     assert years.to_text(10_000.0).startswith("12000-")
     assert years.to_text(1e70) == "1e+70 years from 2000-01-01"
     assert DateAxis(years.origin, "seconds").to_text(1.25) == "2000-01-01T00:00:01.25"
+
+
+def test_many_zoned_dates_keep_only_the_digits_that_they_need():
+    axis = DateAxis(datetime(1961, 3, 1, tzinfo=UTC), "seconds")
+    texts = ["1950-01-01", "2031-07-04T06:00Z", "2031-07-04T06:07:08Z", "1961-03-01T00:00:00.5Z"]
+    assert axis.to_texts(np.array(list(map(axis.to_x, texts)))).tolist() == texts
 
 
 def test_dates_for_an_axis():

@@ -9,7 +9,6 @@ import polyev
 from polyev.readers.load import load_series
 from polyev.readers.text import bulk
 from polyev.readers.text import file as text_file
-from polyev.readers.whole import whole_table
 
 N_ROWS = 600
 NOTES = ["a, b; c", 'a 5" pipe', "one\ntwo", "one\n7,7,7,7\n7;7;7;7\n", "# 4", "été"]
@@ -143,7 +142,7 @@ def outcome(path):
 
 
 def described(data):
-    columns = [list(map(str.strip, cells)) for cells in whole_table(data).columns.values()]
+    columns = [list(map(str.strip, cells)) for cells in data.source.input_rows.columns.values()]
     lines = data.source.lines(range(data.n_points))
     return data.source.group, data.x.tolist(), data.y.tolist(), lines.tolist(), columns
 

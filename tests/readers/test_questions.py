@@ -1,7 +1,6 @@
 """Files of x values to predict at, and of readings to invert."""
 
 import json
-from dataclasses import replace
 from datetime import datetime
 from unittest.mock import Mock
 
@@ -139,11 +138,11 @@ def test_readings_in_json(file):
 
 def test_each_group_gets_its_own_readings(file):
     path = file("analyte,area\nPb,1.5\nCd,2.5\nPb,3.5\nZn,4.5\n")
-    lead = replace(STANDARDS, labels={"analyte": "Pb"}, group="Pb", series="Pb")
+    lead = STANDARDS.replacing(labels={"analyte": "Pb"}, group="Pb", series="Pb")
     readings = load_readings(path, lead, None)
     assert (readings.y.tolist(), readings.lines.tolist()) == ([1.5, 3.5], [2, 4])
     assert readings.other_groups == ("Cd", "Zn")
-    assert not len(load_readings(path, replace(lead, group="Hg", series="Hg"), None).y)
+    assert not len(load_readings(path, lead.replacing(group="Hg", series="Hg"), None).y)
 
 
 @pytest.mark.parametrize(
@@ -163,7 +162,7 @@ def test_each_group_gets_its_own_readings(file):
 )
 def test_bad_readings_are_refused(file, text, changes, message):
     with pytest.raises(polyev.DataError, match=f"questions.txt.*{message}"):
-        load_readings(file(text), replace(STANDARDS, **changes), None)
+        load_readings(file(text), STANDARDS.replacing(**changes), None)
 
 
 @pytest.fixture
@@ -218,7 +217,7 @@ def test_stated_missing_values_apply_to_the_readings(file, standards):
 def test_readings_are_parsed_once_for_all_groups_until_the_file_changes(file, monkeypatch):
     spy = Mock(wraps=questions.open_table)
     monkeypatch.setattr(questions, "open_table", spy)
-    groups = [replace(STANDARDS, labels={"site": name}, group=name, series=name) for name in "ab"]
+    groups = [STANDARDS.replacing(labels={"site": name}, group=name, series=name) for name in "ab"]
     path = file("site,area\na,1.25\nb,2.25\n")
     assert [load_readings(path, group, None).y[0] for group in groups] == [1.25, 2.25]
     assert spy.call_count == 1

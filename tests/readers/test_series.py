@@ -2,15 +2,11 @@
 
 import json
 
-import click
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from conftest import DATA
 
 import polyev
-from polyev.cli.options import together
-from polyev.cli.reading import READING_OPTIONS, reading_arguments
 from polyev.data.dataset import rows_to_fit
 from polyev.readers.load import load_series
 from polyev.views.inputs import INPUT_WARNINGS, heading_lines, input_json
@@ -212,19 +208,12 @@ def test_groups_hold_the_rows_that_where_chooses(series, seed):
         assert series(text, where={"g": data.source.group})[0].y.tolist() == data.y.tolist()
 
 
-def test_the_command_lines_options_reach_the_reader(series):
-    found = []
-
-    @click.command()
-    @together(*READING_OPTIONS)
-    def command(**settings):
-        found.extend(series(LONG, **reading_arguments(settings)))
-
-    arguments = "--by analyte --x-range -1 3 --exclude 2 --missing -1 --y signal"
-    CliRunner().invoke(command, arguments, catch_exceptions=False)
-    assert [data.x.tolist() for data in found] == [[2, 3], [1, 2, 3]]
-    with pytest.raises(polyev.OptionError, match="contradict"):
-        CliRunner().invoke(command, "--ascending --descending", catch_exceptions=False)
+def test_the_command_lines_options_reach_the_reader(run, folder):
+    (folder / "d.csv").write_text(LONG)
+    options = "--by analyte --x-range -1 3 --exclude 2 --missing -1 --y signal --max-degree 0"
+    lines = run("loglik", "d.csv", *options.split(), "--sigma", 1, "--json").stdout.splitlines()
+    assert [json.loads(line)["input"]["n_points"] for line in lines] == [2, 3]
+    assert "contradict" in run("loglik", "d.csv", "--ascending", "--descending").stderr
 
 
 def test_several_ranges_keep_the_rows_in_any(read):

@@ -60,6 +60,15 @@ def test_many_rows_have_the_residuals_that_each_would_alone(noise):
     assert found["r_squared"] == pytest.approx(1 - residuals.var() / y.var())
 
 
+def test_many_rows_of_a_cycle_have_the_residuals_that_each_would_alone():
+    x = np.arange(40_000.0)
+    y = x / 9e3 + np.sin(2 * np.pi * x / 24) + np.random.default_rng(0).normal(0, 0.3, len(x))
+    fit = polyev.fit(x, y, period=24)
+    alone = fit.predict(x[::400])
+    expected = y[::400] - alone.curve - alone.cycle
+    np.testing.assert_allclose(fit.residuals[::400], expected, atol=1e-4)
+
+
 def test_there_is_no_test_without_pure_error_and_no_r_squared_without_spread():
     assert summary(X, Y[::3].repeat(3), degree=1)["lack_of_fit"] is None
     assert summary(X, np.full(18, 0.1))["r_squared"] is None

@@ -1,8 +1,6 @@
 """CSV keeps the user's rows and columns, and reads back as it was meant."""
 
 import io
-import re
-from datetime import UTC, datetime
 
 import numpy as np
 import pandas as pd
@@ -10,9 +8,7 @@ import pytest
 from conftest import DATA
 
 import polyev
-from polyev.data.dates import DateAxis
 from polyev.views.csv_output import BLOCK, csv_blocks
-from polyev.views.formats import date_texts
 
 
 def table(done, **options):
@@ -24,10 +20,8 @@ def test_text_and_numbers_survive_across_blocks():
     numbers = np.random.default_rng(0).lognormal(0, 50, len(texts))
     numbers[[0, -1]] = np.nan
     content = b"".join(csv_blocks([{"a": numbers, "t": texts.tolist(), "b": numbers > 1}]))
-    found = pd.read_csv(
-        io.BytesIO(content), float_precision="round_trip", keep_default_na=False, na_values=""
-    )
-    np.testing.assert_array_equal(found["a"], numbers)
+    found = pd.read_csv(io.BytesIO(content), dtype={"a": str}, keep_default_na=False, na_values="")
+    np.testing.assert_array_equal(list(map(float, found["a"])), numbers)
     assert (found["t"].tolist(), found["b"].tolist()) == (texts.tolist(), (numbers > 1).tolist())
 
 
@@ -55,6 +49,23 @@ def test_evidence_gives_every_row_with_its_status(run, folder):
     assert found["standardised"][found["status"] == "used"].std() == pytest.approx(1, abs=0.2)
 
 
+def test_every_row_keeps_its_text_and_gains_a_status(run, folder):
+    rows = 'a,1,2.50,ok\nb,2,3,\na,3,,"lost, sadly"\n\na,4,-999,\na,5,7,\na,9,8,far\n'
+    (folder / "d.csv").write_text("site,x,y,note\n" + rows)
+    args = "--x-range", 0, 8, "--exclude", 3, "--sigma", 1, "--max-degree", 0, "--csv"
+    found = table(run("evidence", "d.csv", *args), dtype=str, keep_default_na=False)
+    assert found["y"].tolist() == ["2.50", "3", "", "-999", "7", "8"]
+    assert found["note"].tolist() == ["ok", "", "lost, sadly", "", "", "far"]
+    assert " ".join(found["status"]) == "used excluded missing missing used excluded"
+
+
+def test_dates_outside_the_range_get_fitted_values_on_the_same_axis(run, folder):
+    rows = "".join(f"2024-01-{day:02},{2 * day}\n" for day in range(1, 10))
+    (folder / "d.csv").write_text("day,y\n" + rows)
+    found = table(run("evidence", "d.csv", "--x-range", "2024-01-03", "2024", "--csv"))
+    np.testing.assert_allclose(found["fitted"], 2 * np.arange(1, 10))
+
+
 def test_decimal_commas_in_x_and_y_become_points(run, folder):
     (folder / "d.txt").write_text("nm;flux\n" + "".join(f"{k},5;{k % 3},25\n" for k in range(9)))
     found = table(run("evidence", "d.txt", "--csv"))
@@ -79,16 +90,3 @@ def test_a_log_keeps_its_columns_and_its_blank_rows(run, run_json, folder):
     low, high = polyev.fit(polyev.load(DATA / "calibration.csv")).predict([5, 25]).mean
     np.testing.assert_allclose(found["mean"], [low, np.nan, high])
     assert [point["x"] for point in run_json(*args)["points"]] == [5, None, 25]
-
-
-@pytest.mark.parametrize("unit", ["years", "days", "hours", "seconds"])
-@pytest.mark.parametrize("zone", [None, UTC])
-def test_many_dates_are_written_as_each_would_be_alone(unit, zone):
-    dates = DateAxis(datetime(1961, 3, 1, tzinfo=zone), unit)
-    texts = "1950", "2031-07-04", "2031-07-04T06:00", "2031-07-04T06:07:08", "1961-03-01T00:00:00.5"
-    x = np.array([*map(dates.to_x, texts), *np.random.default_rng(0).normal(0, 50, 200), 1e30])
-    # A time that is cut short to a round one is written without its zeros.
-    alone = (
-        re.sub("T00:00(:00)?Z?$|(?<=:\\d\\d):00(?=Z?$)", "", dates.to_text(each)) for each in x
-    )
-    assert date_texts(dates, x).tolist() == list(alone)

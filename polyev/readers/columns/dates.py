@@ -6,14 +6,13 @@ The whole column settles whether the day or the month comes first. No row is jud
 import math
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from datetime import datetime
-from typing import NamedTuple
 
 import numpy as np
 
 from polyev.base.arrays import Flags, Floats
 from polyev.base.errors import DataError, OptionError
+from polyev.base.records import Record
 from polyev.data.dataset import Source
 from polyev.data.dates import (
     DAY,
@@ -42,7 +41,7 @@ FAULT = math.inf
 CODES = "%d is the day, %m the month, %b its name, %Y the year and %y its last two digits."
 
 
-class Dates(NamedTuple):
+class Dates(Record, frozen=True):
     """A column of dates.
 
     Attributes
@@ -67,12 +66,12 @@ class Dates(NamedTuple):
         moments = self.microseconds
         if self.durations:
             unit = unit or "days"
-            return moments / unit_length(unit), replace(source, x=f"{source.x} ({unit})")
+            return moments / unit_length(unit), source.replacing(x=f"{source.x} ({unit})")
         dated = moments if np.all(used) else moments[used]
         if np.isnan(dated).all():
             return moments, source
         axis = date_axis(dated, unit, self.utc, self.date_format)
-        return axis.elapsed(moments), replace(source, dates=axis)
+        return axis.elapsed(moments), source.replacing(dates=axis)
 
 
 def offer(forms: Sequence[str]) -> str:

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from polyev.base.errors import DataError, listing
+from polyev.base.records import Record
 from polyev.data.names import words
 from polyev.readers.columns import names
 from polyev.readers.columns.names import bare, find, find_option, starts_with
@@ -15,7 +15,7 @@ TIMES = (Kind.DATE, Kind.CLOCK)
 MOST_SUGGESTIONS = 4
 
 
-class Roles(NamedTuple):
+class Roles(Record, frozen=True):
     """The indices of the columns to read.
 
     Attributes

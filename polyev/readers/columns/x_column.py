@@ -40,7 +40,7 @@ def mark_dates(table: Table, date_format: str | None) -> None:
     for k, column in enumerate(table.columns):
         unmarked = column.kind in (Kind.NUMBER, Kind.TEXT) and date_format != NONE
         if unmarked and (_is_epoch(table, column) or _holds_dates(column, date_format)):
-            table.columns[k] = column._replace(kind=Kind.DATE)
+            table.columns[k] = column.replacing(kind=Kind.DATE)
 
 
 def _holds_dates(column: Column, date_format: str | None) -> bool:
@@ -110,16 +110,16 @@ def read_with_x(
     epoch, packed = form is None and _is_epoch(table, column), form is None and _is_packed(column)
     dated = form != NONE and (form or packed or column.kind in (Kind.DATE, Kind.CLOCK))
     if dated and not epoch:
-        request = request._replace(dates="any form")
+        request = request.replacing(dates="any form")
         if form is None and clock is None and all(cell[4:5] == "-" for cell in column.filled):
             if all(parse_iso(cell, zoned=False) is not None for cell in column.filled):
-                request = request._replace(dates="ISO")
+                request = request.replacing(dates="ISO")
             elif all(parse_iso(cell, zoned=True) is not None for cell in column.filled):
-                request = request._replace(dates="zoned ISO")
+                request = request.replacing(dates="zoned ISO")
     # Whole numbers such as nanoseconds may differ only beyond a float's digits.
     long = any(len(cell) > 15 and cell.strip(" -").isdecimal() for cell in column.sample[:20])
     texts = [*request.texts, *([x] if long else []), *([] if clock is None else [clock])]
-    cells = table.read(request._replace(texts=texts))._replace(dates=x if request.dates else None)
+    cells = table.read(request.replacing(texts=texts)).replacing(dates=x if request.dates else None)
     blank_stated_values(cells, missing)
     if not dated:
         if long:
@@ -144,7 +144,7 @@ def read_with_x(
         cells.faults[x] = {row: f"{written[row]} {clocks[row] if clocks else ''}" for row in faults}
         found.microseconds[faults] = np.nan
     cells.numbers[x] = found.microseconds
-    return cells._replace(dates=None if found.durations else x), found
+    return cells.replacing(dates=None if found.durations else x), found
 
 
 def _check_for_other_digits(column: Column) -> None:

@@ -41,7 +41,7 @@ class VariableTable(Table):
         # Coefficients are no data, unless x or y would be lacking without them.
         data = [c for c in columns if not names_coefficients(c.name)]
         if sum(column.kind in (Kind.NUMBER, Kind.DATE) for column in data) > 1:
-            columns = [c._replace(n_rows=0) if names_coefficients(c.name) else c for c in columns]
+            columns = [c.replacing(n_rows=0) if names_coefficients(c.name) else c for c in columns]
         self.columns, last = columns, slice(-TAIL_ROWS, None)
         self.tail = {k: some_texts(c.value, last) for k, c in enumerate(columns) if c.n_rows}
 
@@ -81,7 +81,7 @@ class VariableTable(Table):
             self._line_numbers = self._line_numbers.subset(np.arange(1, len(rows)))
             return [as_column(name, values, matrix.scope) for name, *values in parts]
         numbered = (as_column(f"column {k}", part, matrix.scope) for k, part in enumerate(parts, 1))
-        return [column._replace(named=False) for column in numbered]
+        return [column.replacing(named=False) for column in numbered]
 
 
 def check_even(rows: list[list[object]], width: int, unit: str, lines: LineNumbers) -> None:

@@ -1,12 +1,13 @@
 """A tree of named variables, as MAT and JSON files hold them, and its values as vectors."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from polyev.base.arrays import Floats
 from polyev.base.errors import DataError
+from polyev.base.records import Record
 from polyev.data.dataset import as_vector, check_row_count
 from polyev.readers.cells import cell_text, is_date, is_number
 from polyev.readers.marks import parse_cells, with_faults
@@ -19,7 +20,7 @@ MAX_DEPTH = 32
 COEFFICIENT_NAMES = ("b", "coefficients")
 
 
-class Unreadable(NamedTuple):
+class Unreadable(Record, frozen=True):
     """A variable that polyev cannot use. It matters only if it is needed."""
 
     what: str
@@ -56,18 +57,18 @@ def as_column(name: str, value: Any, scope: str = "") -> Column:
     """A variable, with the kind of its values."""
     other = Column(name, Kind.OTHER, value=value, scope=scope, n_rows=0)
     if isinstance(value, Unreadable):
-        return other._replace(remark=f"{value.what}: {value.remedy}")
+        return other.replacing(remark=f"{value.what}: {value.remedy}")
     if not length(value):
-        return other._replace(kind=Kind.EMPTY)
+        return other.replacing(kind=Kind.EMPTY)
     if holds_vectors(value):
-        return other._replace(remark="a matrix")
+        return other.replacing(remark="a matrix")
     if isinstance(value, str | bool) and not is_number(str(value)):
-        return other._replace(kind=Kind.TEXT)
+        return other.replacing(kind=Kind.TEXT)
     if length(value) == 1:
-        return other._replace(sample=[item_text(value)])
+        return other.replacing(sample=[item_text(value)])
     sample = some_texts(value, slice(SAMPLE_ROWS))
     kind = Kind.NUMBER if isinstance(value, np.ndarray) else kind_of(sample)
-    return other._replace(kind=kind, sample=sample, n_rows=length(value))
+    return other.replacing(kind=kind, sample=sample, n_rows=length(value))
 
 
 def some_texts(value: Any, rows: slice) -> list[str]:

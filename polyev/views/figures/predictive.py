@@ -68,7 +68,7 @@ def _four_panels(result: Predictive, x: Floats, y: Floats) -> Figure:
     plugin, posterior, one, many = panels = column.subplots(2, 2).ravel()
     for axes in panels:
         x_axis(axes, fit, x)
-    at = replace(result, query=replace(query, at=curve.grid_over(plugin), grid=None)).points
+    at = replace(result, query=query.replacing(at=curve.grid_over(plugin), grid=None)).points
     y = np.concatenate([y, at.plugin_mean, at.mean - at.sd, at.mean + at.sd])
     for axes in panels:
         curve.frame(axes, fit, at, strays, y, GRID_REACH if query.grid else Y_REACH)

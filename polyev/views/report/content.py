@@ -1,7 +1,6 @@
 """What the report says, block by block."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from pathlib import PurePath
 
 from polyev import __version__
@@ -25,7 +24,7 @@ def title(result: Report | Calibration) -> str:
     """The report's title."""
     subject = "The curve of" if result.shape.kinds else "Polynomial degree of"
     subject = subject if isinstance(result, Report) else "Calibration with"
-    name, series = PurePath(sentences.input_name(result.data)).name, result.data.source.series
+    name, series = PurePath(result.data.source.file_name).name, result.data.source.series
     return f"{subject} {name}" if series is None else f"{subject} {name}, {series}"
 
 
@@ -107,7 +106,7 @@ def _scores(report: Report) -> Iterator[Block]:
     yield f"{trend(report.loglik)} {verdicts.loglik_verdict(report.loglik)}"
     yield picture("loglik.png", "Log-likelihood against degree")
     scores = degrees.loglik_table(report.loglik)
-    yield (replace(scores, note=f"{scores.note} Each criterion's winner is in bold."))
+    yield (scores.replacing(note=f"{scores.note} Each criterion's winner is in bold."))
     yield heading("Support: the evidence")
     yield (
         "A model's evidence is the probability of the data under it. The model's own probability "

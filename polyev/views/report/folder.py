@@ -10,12 +10,13 @@ from typing import Any
 
 from polyev.base.errors import PolyevError
 from polyev.base.progress import track
-from polyev.data.dataset import Dataset
-from polyev.readers.opening import STDIN
+from polyev.data.dataset import STDIN, Dataset
 from polyev.results.calibration import Calibration
 from polyev.results.report import Report
 from polyev.views.inputs import input_json
 from polyev.views.json_output import json_line, path_json
+from polyev.views.report.content import blocks, title
+from polyev.views.report.markup import to_markdown, to_page
 from polyev.views.saving import check_targets, save
 
 RESULTS = "results.json"
@@ -78,38 +79,14 @@ def _is_free_for(folder: Path, data: Dataset) -> bool:
     return same_file and same_columns and earlier.get("command") != "calibrate"
 
 
-def write_report(
-    report: Report | Calibration, folder: str | os.PathLike[str], command: str | None = None
-) -> list[Path]:
-    """Write report.html, report.md, results.json and the figures.
-
-    Parameters
-    ----------
-    report : Report or Calibration
-    folder : path
-        It is made if need be. Files in it that polyev did not write are never replaced.
-    command : str, optional
-        The command line for the report to quote.
-
-    Returns
-    -------
-    list of Path
-        The files written, with the page first.
-
-    Examples
-    --------
-    >>> polyev.write_report(polyev.report(polyev.load("data/calibration.csv")), "filed")[0].name
-    'report.html'
-    """
+def fill_folder(folder: Path, report: Report | Calibration, command: str | None) -> list[Path]:
+    """Write the report's files, and give their paths."""
     from polyev.views.figures import render, report_figures
-    from polyev.views.report.content import blocks, title
-    from polyev.views.report.markup import to_markdown, to_page
 
-    folder, source = Path(folder), report.data.source
-    kind, checksums = "report", dict(source.checksums)
-    if isinstance(report, Calibration):
-        kind = "calibrate"
-        checksums |= report.readings.checksums if report.readings else {}
+    kind, source = report.command, report.data.source
+    checksums = dict(source.checksums)
+    if isinstance(report, Calibration) and report.readings:
+        checksums |= report.readings.checksums
     check_folder(folder, kind, [source.path, *checksums])
     paths, figures = _paths(folder, kind), report_figures(report)
     names = track(figures, len(figures), "Drawing figures")
@@ -121,9 +98,7 @@ def write_report(
     }
     filed = {
         "files": [path_json(str(path)) for path in paths],
-        "checksums": [
-            {"path": path_json(path), "sha256": each} for path, each in checksums.items()
-        ],
+        "checksums": [{"path": path_json(path), "sha256": sha} for path, sha in checksums.items()],
         "written": {name: _sha256(content) for name, content in contents.items()},
     }
     contents[RESULTS] = json_line(report, filed)

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+
+from polyev.base.records import Record
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Record, frozen=True):
     """Plain text in rows. The columns in `words` are set left, and row `best` stands out.
 
     Where each column has a best row of its own, `winners` gives them by header instead.
@@ -19,7 +19,7 @@ class Table:
     best: int | None = None
     words: tuple[int, ...] = ()
     spare: tuple[int, ...] = ()
-    winners: Mapping[str, int] = field(default_factory=dict)
+    winners: Mapping[str, int] = {}
 
     def stands_out(self, row: int, column: int) -> bool:
         """Whether a cell is to be set in bold."""
