@@ -250,14 +250,13 @@ class Fit:
         """The sd of a sound reading at each of `points`, under the most probable setting."""
         best, plain = self.predictor.best, self.model.plain
         variance = 1.0 if plain.variance is None else plain.variance
-        _, own, shared, _ = covariance_of(best.noise, variance, self.points.x)
+        variance = covariance_of(best.noise, variance, self.points.x).variance
         # Within the data, a slow drift cannot stray as far as its own variance would let it.
         if best.drift is not None:
             drift = self.points.y - self.y_scale.forward(self.expected(self.data.x), "y")
-            own = own + shared
-            scale = np.delete(drift**2 / own, self.stray_rows).mean()
-            return np.broadcast_to(np.sqrt(own * scale), self.points.x.shape)
-        return np.broadcast_to(best.sigma * np.sqrt(own + shared), self.points.x.shape)
+            scale = np.delete(drift**2 / variance, self.stray_rows).mean()
+            return np.broadcast_to(np.sqrt(variance * scale), self.points.x.shape)
+        return np.broadcast_to(best.sigma * np.sqrt(variance), self.points.x.shape)
 
     @cached_property
     def n_coefficients(self) -> float:

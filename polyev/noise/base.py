@@ -23,12 +23,20 @@ class Covariance(NamedTuple):
         The variance that each reading has to itself, and the variance that neighbours share.
     correlation
         The correlation of the shared part across each gap in x. None if nothing is shared.
+    growth
+        The factor that a spread which changes along x has put on the variance.
     """
 
     sound: Floats | float
     own: Floats | float
     shared: Floats | float = 0.0
     correlation: Callable[[Floats], Floats] | None = None
+    growth: Floats | float = 1.0
+
+    @property
+    def variance(self) -> Floats | float:
+        """That of each reading."""
+        return self.own + self.shared
 
     def markov(self, x: Floats) -> Floats:
         """The arguments of `markov_whitening` : (3, len(x)), for rows that are sorted by x."""

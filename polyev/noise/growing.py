@@ -43,8 +43,8 @@ class Growing(Noise, frozen=True):
         return self.shape(x) / self.shape(self.median)
 
     def apply(self, covariance: Covariance, x: Floats, rows: Integers | None) -> Covariance:
-        variance = covariance.own * self.envelope(x) ** 2
-        return Covariance(variance, variance)
+        growth = self.envelope(x) ** 2
+        return Covariance(covariance.own * growth, covariance.own * growth, growth=growth)
 
     def describe(self, found: Findings) -> str:
         first, last = found.sd(found.ends)

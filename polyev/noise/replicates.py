@@ -37,7 +37,11 @@ class Replicates(Noise, frozen=True):
         return [cls(whole + share, ratio) for ratio, share in log_shares(weights.REPLICATE_RATIOS)]
 
     def apply(self, covariance: Covariance, x: Floats, rows: Integers | None) -> Covariance:
+        """A level shares one variance. Error bars that are a share of y would let it redraw y."""
         shared = self.ratio * covariance.own
+        if rows is not None and isinstance(shared, np.ndarray):
+            level = np.cumsum(np.append(0, x[1:] > x[:-1]))
+            shared = (np.bincount(level, shared) / np.bincount(level))[level]
         return covariance._replace(shared=shared, correlation=lambda gaps: 1.0 * (gaps == 0))
 
     def describe(self, found: Findings) -> str:

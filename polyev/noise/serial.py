@@ -80,11 +80,10 @@ class Serial(Noise, frozen=True):
         return [nearest.replacing(log_weights=whole, length=length, white=white)]
 
     def apply(self, covariance: Covariance, x: Floats, rows: Integers | None) -> Covariance:
-        change = covariance.sound / (1 + self.white)
-        shared = change / -math.expm1(-2 * self.step / self.length)
-        return Covariance(
-            covariance.sound, change * self.white, shared, lambda gaps: np.exp(-gaps / self.length)
-        )
+        """The drift ignores error bars. Those that are a share of y would let it redraw y."""
+        change, own = (part / (1 + self.white) for part in (covariance.growth, covariance.own))
+        shared, own = change / -math.expm1(-2 * self.step / self.length), own * self.white
+        return Covariance(own + change, own, shared, lambda gaps: np.exp(-gaps / self.length))
 
     def describe(self, found: Findings) -> str:
         within = found.distance(self.length)

@@ -204,5 +204,8 @@ def _is_loose(curve: Curve) -> bool:
     if curve.degree < 2 or curve.setting.only(Stage.TREND):
         return False
     at = At(curve.axis.back(curve.basis.between_nodes()))
-    _, own, shared, _ = at.covariance(curve)
-    return bool((trend(curve, at).sd ** 2 > (LOOSE * curve.sigma) ** 2 * (own + shared)).any())
+    return bool(
+        (
+            trend(curve, at).sd ** 2 > (LOOSE * curve.sigma) ** 2 * at.covariance(curve).variance
+        ).any()
+    )

@@ -141,7 +141,6 @@ class Predictive(Result):
     def _plugin(self, x: Floats) -> tuple[Floats, Floats]:
         """One curve taken as exact, and the sd of the residuals about it."""
         fit, curve, at = self.fitted, self.fitted.predictor.best, At(x)
-        _, own, shared, _ = at.covariance(curve)
         if curve.setting:
             new = reading(curve, at)
             return new.centre, np.sqrt(np.broadcast_to(new.noise_variance, x.shape))
@@ -151,7 +150,7 @@ class Predictive(Result):
         if degree in fit.data.coefficients:
             plugin = factorisation.basis.from_coefficients(fit.data.coefficients[degree])
         variance = factorisation.rss_of(plugin) / dof if dof > 0 else math.nan
-        sd = np.sqrt(np.full(len(x), variance) * (own + shared))
+        sd = np.sqrt(np.full(len(x), variance) * at.covariance(curve).variance)
         return factorisation.basis.evaluate(exact.floats(plugin), x), sd
 
 
