@@ -22,9 +22,10 @@ ROUNDS = 9
 # A combination of kinds is taken further if it holds this share of the weight. After the first
 # round so are the best few, since one kind can mask another.
 WORTH_VARYING, BEST_FEW = 0.03, 3
-# A leader that gains this many nats on the last is tried with every term. Any other is tried with
-# about this many of each grid, which is enough to show whether it could take the lead.
-WORTH_REPEATING, SAMPLED_TERMS = 1.0, 10
+# A leader with this share of the best one's weight is tried with every term, unless one of the same
+# kinds has been that was within these nats of it. Any other is tried with a sample of each grid,
+# which shows whether it could matter.
+WORTH_EVERY_TERM, WORTH_REPEATING, SAMPLED_TERMS = 0.2, 1.0, 10
 # Variations are combined if that seems to give a setting with this share of the weight.
 WORTH_SCORING = 2e-3
 # Each noise costs a pass over the rows. In a large input one is tried only if it comes within this
@@ -63,7 +64,8 @@ class Search:
     def __post_init__(self) -> None:
         self._groups: dict[tuple[str, ...], list[int]] = defaultdict(list)
         self._varied: dict[Setting, Variations] = {}
-        self._totals, self._best_mass = np.empty(0), -math.inf
+        self._thorough: dict[tuple[str, ...], float] = {}
+        self._totals = np.empty(0)
         if not self.grids:
             for term in (term for kind in self.kinds for term in kind.grid(self.spacing)):
                 self.grids[term.slot].append(term)
@@ -114,15 +116,16 @@ class Search:
         ]
 
     def _vary(self, leaders: list[Setting]) -> bool:
-        """Score the variations of those that are new. Only the best gets the whole of each grid."""
-        wanted = [each for each in leaders if each not in self._varied]
-        mass = self._mass(leaders[0])
-        if is_better := mass > self._best_mass + WORTH_REPEATING:
-            self._best_mass, wanted = mass, list(dict.fromkeys([leaders[0], *wanted]))
-        for leader in wanted:
-            thorough = is_better and leader is leaders[0]
-            self._varied[leader] = self._variations(leader, leaders, thorough)
-        self.score(s for leader in wanted for line in self._varied[leader].values() for s in line)
+        """Score the variations of those that are new. Only the best few get every term."""
+        wanted, least = [], self._mass(leaders[0]) + math.log(WORTH_EVERY_TERM)
+        for leader in leaders:
+            mass, last = self._mass(leader), self._thorough.get(leader.kinds, -math.inf)
+            if thorough := mass > max(least, last + WORTH_REPEATING):
+                self._thorough[leader.kinds] = mass
+            if thorough or leader not in self._varied:
+                self._varied[leader] = self._variations(leader, leaders, thorough)
+                wanted += [setting for line in self._varied[leader].values() for setting in line]
+        self.score(wanted)
         return bool(wanted)
 
     def _exchanges(self, leader: Setting) -> Iterator[Setting]:
