@@ -18,6 +18,7 @@ from polyev.inference.exploration import NEGLIGIBLE, PLAIN, Exploration, classic
 from polyev.inference.mixture import Mixture, plain_mixture
 from polyev.inference.model import Model
 from polyev.inference.search import ROWS_READ, log_sum
+from polyev.priors.bayes_factors import ScaleFreePrior
 from polyev.priors.weights import CLEAN_FROM, CLEAN_GAIN
 from polyev.terms.base import Setting
 
@@ -30,22 +31,32 @@ FOCUS = 8
 
 
 def weigh_plain(
-    sample: Sample, model: Model, asked: ranges.Asked, weights: Floats | None = None
+    sample: Sample,
+    model: Model,
+    asked: ranges.Asked,
+    weights: Floats | None = None,
+    least_rss: float = 0.0,
 ) -> Weights:
-    """Weigh the degrees under plain noise, with these log prior weights or else equal ones."""
+    """Weigh the degrees under plain noise, with these log prior weights or else equal ones.
+
+    No sum of squares counts as less than `least_rss`.
+    """
     regression = Regression(sample, model, PLAIN, asked.reach(model, len(sample.x)))
     fit = regression.factorisation
     asked.check(fit, model)
     ceiling = ranges.default_ceiling(fit, fit.sigma)
     degrees, scores = asked.degrees or ranges.default_degrees(fit, ceiling, model), None
+    if least_rss and isinstance(prior := regression.prior, ScaleFreePrior):
+        rss = np.maximum(fit.floored_rss[: degrees[-1] + 1], least_rss)
+        scores = prior.chain.relative_evidence(rss, fit.sigma)[[*degrees]], np.zeros(len(degrees))
     if not asked.degrees and model.prior_class.scans:
-        values, errors = regression.prior.log_evidence(degrees)
+        values, errors = scores or regression.prior.log_evidence(degrees)
         count = ranges.default_count(
             degrees, values + (0 if weights is None else weights[[*degrees]])
         )
         degrees, scores = degrees[:count], (values[:count], errors[:count])
-    prior = None if weights is None or not weights.any() else weights[[*degrees]]
-    return Weights(dict.fromkeys(degrees, regression), degrees, ceiling, scores, prior)
+    log_weights = None if weights is None or not weights.any() else weights[[*degrees]]
+    return Weights(dict.fromkeys(degrees, regression), degrees, ceiling, scores, log_weights)
 
 
 def weigh(sample: Sample, model: Model, asked: ranges.Asked, found: Exploration | None) -> Weights:
@@ -59,8 +70,17 @@ def weigh(sample: Sample, model: Model, asked: ranges.Asked, found: Exploration 
     if (raised := max(plain, CLEAN_FROM + CLEAN_GAIN * (plain - CLEAN_FROM))) < 1:
         return _weigh_mixture(model, asked, found, masses, (raised - plain) / (1 - plain), fixed)
     sample = found.scorer.sample if found.copies else sample
-    weights = weigh_plain(sample, model, asked, classical_weights(model))
+    weights = weigh_plain(sample, model, asked, classical_weights(model), _rounding_rss(found))
     return weights.replacing(mixture=plain_mixture(found, weights.degrees, weights.probabilities))
+
+
+def _rounding_rss(found: Exploration) -> float:
+    """What the rounding of y leaves under plain noise. It is 0 for an exact fit."""
+    sample = found.scorer.sample
+    if len(found.settings) == 1 or not sample.rounding_variance:
+        return 0.0
+    precision = 1.0 if sample.variance is None else float(np.mean(1 / sample.variance))
+    return sample.rounding_variance * precision * found.scorer.chain.dof
 
 
 def _weigh_mixture(
