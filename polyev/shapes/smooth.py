@@ -22,9 +22,9 @@ MOST_PIECES = 120
 CUBICS = np.array([[1, -3, 3, -1], [4, 0, -6, 3], [1, 3, 3, -3], [0, 0, 0, 1]]) / 6
 # A smooth gains its weight between these counts of places that hold a point.
 FEWEST, ENOUGH = 4, 8
-# A peak is worth a word from this share of the curve's height, and a level stretch from this share
-# of the range. A stretch is level if it stays within LEVEL of the height.
-MARKED, LEVEL = 0.2, 0.04
+# A peak is worth a word from this share of the curve's height. An end is level if it stays within
+# LEVEL of the height, and is flatter than a parabola's vertex, over SHORTEST of the range.
+MARKED, LEVEL, SHORTEST = 0.2, 0.04, 0.08
 
 
 class Spline(Columns, frozen=True, eq=True):
@@ -150,9 +150,11 @@ def _feature(values: Floats) -> tuple[str, int] | None:
     if turns:
         return turns[0] if len(turns) == 1 else None
     for name, way in ("levelling off above", -1), ("flat below", 1):
-        level = np.maximum.accumulate(np.abs(values[::way] - values[::way][0])) < LEVEL * height
-        if level.mean() > MARKED:
-            return name, int(np.arange(len(values))[::way][level.sum() - 1])
+        lengths = np.linspace(0, 1, len(values))
+        change = np.maximum.accumulate(np.abs(values[::way] - values[::way][0])) / height
+        level = np.flatnonzero((change < np.minimum(lengths**2, LEVEL)) & (lengths > SHORTEST))
+        if len(level):
+            return name, int(np.arange(len(values))[::way][level[-1]])
     return None
 
 
