@@ -92,24 +92,3 @@ def box_by_top_terms(x, y, b, sigma, half_width):
     total = mp.log(mp.ncdf(ends[1]) - mp.ncdf(ends[0])) - rss / (2 * sigma**2)
     total += (len(b) - len(x)) * mp.log(sigma * mp.sqrt(2 * mp.pi))
     return float(total - mp.log(mp.det(phi.T * phi)) / 2 - len(b) * mp.log(2 * half_width))
-
-
-def generalised_least_squares(x, y, covariance, degree):
-    """Coefficients, (ΦᵀC⁻¹Φ)⁻¹ and the whitened sum of squares, with C inverted densely."""
-    phi, precision = np.vander(x, degree + 1, increasing=True), np.linalg.inv(covariance)
-    inverse = np.linalg.inv(phi.T @ precision @ phi)
-    beta = inverse @ phi.T @ precision @ y
-    return beta, inverse, (y - phi @ beta) @ precision @ (y - phi @ beta)
-
-
-def chain_evidence(x, y, covariance, top, sigma):
-    """The log evidence of each degree: a flat constant, 1/σ if σ is None, then the Cauchy chain."""
-    fits = [generalised_least_squares(x, y, covariance, degree) for degree in range(top + 1)]
-    n, rss = len(x), [fit[2] / (sigma or 1) ** 2 for fit in fits]
-    first = (np.log(fits[0][1][0, 0]) - np.linalg.slogdet(covariance)[1]) / 2
-    if sigma is None:
-        first += float(mp.loggamma((n - 1) / 2)) - np.log(2) - (n - 1) / 2 * np.log(np.pi * rss[0])
-    else:
-        first -= (n - 1) / 2 * np.log(2 * np.pi * sigma**2) + rss[0] / 2
-    steps = [bayes_factor(n, k, 1, rss[k - 1], rss[k], 2, bool(sigma)) for k in range(1, top + 1)]
-    return np.cumsum([first, *steps])
