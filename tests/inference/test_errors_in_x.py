@@ -79,3 +79,12 @@ def test_repeated_x_and_constant_y():
     twice = polyev.dataset([1, 2] * 4, [1, 2, 1.1, 2.1, 0.9, 1.9, 1, 2.05], x_sigma=0.01)
     assert polyev.fit(twice).degrees == (0, 1)
     assert polyev.fit(polyev.dataset(range(8), [0] * 8, x_sigma=1e5)).best_degree == 0
+
+
+def test_errors_in_x_that_dwarf_those_in_y_seldom_bend_a_line():
+    true_x, wrong = np.linspace(-1, 1, 80), 0
+    for seed in range(15):
+        random = np.random.default_rng(seed)
+        x, y = random.normal(true_x, 0.25), random.normal(1 + 2 * true_x, 0.1)
+        wrong += polyev.fit(polyev.dataset(x, y, 0.1, x_sigma=0.25)).best_degree != 1
+    assert wrong <= 2
