@@ -63,6 +63,7 @@ bench: .venv/.bench
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/api_speed.py
 	$(BIN)/python benchmarks/loading.py
+	$(BIN)/python benchmarks/real_data.py
 
 simulate: .venv/.installed
 	$(BIN)/python benchmarks/noise.py

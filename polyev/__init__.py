@@ -1,4 +1,4 @@
-"""Which polynomial degree do your data support, and what does it predict?
+"""Which polynomial degree do your data support, if any, and what do they predict?
 
 >>> import polyev
 >>> data = polyev.dataset([0, 1, 2, 3, 4, 5], [1.1, 2.9, 5.2, 6.8, 9.1, 11.0])
@@ -11,7 +11,7 @@ Coefficients run from the constant up, and logs are natural.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 if TYPE_CHECKING:
     from polyev.api import *  # noqa: F403

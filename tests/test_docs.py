@@ -13,7 +13,7 @@ from rewrite_docs import FLAGS, SESSION, with_new_answers, with_the_same_gaps
 
 import polyev
 from polyev.cli.commands import polyev as program
-from polyev.noise import KINDS
+from polyev.noise import KINDS, WEIGHED
 from polyev.views.inputs import INPUT_WARNINGS
 
 PAGES = {path.name: path for path in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]}
@@ -125,7 +125,7 @@ def test_the_example_kind_of_noise_is_found_once_it_is_registered(monkeypatch):
     module = types.ModuleType("polyev.noise.middle")
     monkeypatch.setitem(sys.modules, module.__name__, module)
     exec(re.search(r"```python\n(.*?)```", TEXT["code.md"], re.S)[1], vars(module))
-    monkeypatch.setitem(KINDS, "middle", "middle.Middle")
+    monkeypatch.setitem(WEIGHED, "middle", "middle.Middle")
     x = np.linspace(0, 1, 80)
     y = x + np.random.default_rng(1).normal(0, np.where(abs(x - 0.5) < 0.25, 0.1, 0.01))
     noise = polyev.fit(polyev.dataset(x, y)).noise

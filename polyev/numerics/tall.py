@@ -1,4 +1,4 @@
-"""The triangle of a matrix with very many rows, from a Gram matrix, which is ten times as fast.
+"""The triangle of a matrix with very many rows, from a Gram matrix, which is several times as fast.
 
 A Gram matrix squares the condition number. So the columns are first made nearly orthogonal by the
 triangle of a sample of the rows, and the result is then as good as Householder's.
