@@ -2,9 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from polyev.base.progress import listener
 
@@ -15,11 +13,18 @@ PATIENCE = 1.0
 
 
 class ProgressBar:
-    """One bar on standard error, which shows the latest step reported to it."""
+    """One bar that shows the core's latest progress, if standard error is a terminal."""
 
-    def __init__(self) -> None:
+    _bar: Progress | None = None
+
+    def __enter__(self) -> Self:
         self._due = time.monotonic() + PATIENCE
-        self._bar: Progress | None = None
+        listener.set(self if sys.stderr and sys.stderr.isatty() else None)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.clear()
+        listener.set(None)
 
     def __call__(self, label: str, fraction: float) -> None:
         if self._bar is None:
@@ -40,15 +45,3 @@ class ProgressBar:
         if self._bar is not None:
             self._bar.stop()
             self._bar, self._due = None, time.monotonic() + PATIENCE / 4
-
-
-@contextmanager
-def progress_bar() -> Iterator[ProgressBar]:
-    """A bar that hears the core's progress, if standard error is a terminal."""
-    bar = ProgressBar()
-    token = listener.set(bar if sys.stderr and sys.stderr.isatty() else None)
-    try:
-        yield bar
-    finally:
-        bar.clear()
-        listener.reset(token)

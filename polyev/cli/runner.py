@@ -13,14 +13,14 @@ from polyev.cli.answers import answers, is_summarised
 from polyev.cli.batch import share_out
 from polyev.cli.destinations import STDOUT
 from polyev.cli.job import Job, Task
-from polyev.cli.progress_bar import ProgressBar, progress_bar
+from polyev.cli.progress_bar import ProgressBar
 from polyev.views.formats import printable
 
 
 def run_job(context: click.Context) -> int:
     """Run the context's command, and return the exit status."""
     try:
-        with progress_bar() as bar:
+        with ProgressBar() as bar:
             return _run(Job(context), bar)
     except OptionError as error:
         raise click.UsageError(printable(str(error)), context) from None

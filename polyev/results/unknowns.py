@@ -145,14 +145,8 @@ def _inconsistent(fit: Fit, x: Floats, counts: Integers, spread: Floats) -> Flag
     predicted = np.sqrt(np.maximum(new.sd**2 - new.curve_sd**2, 0))
     predicted /= LN10 * new.mean if fit.y_scale.log else 1
     sd = np.maximum(noise_sd_at(fit, new.x), predicted)
-    dof, pairs = (
-        _noise_dof(fit),
-        zip(
-            (spread[tested] / np.maximum(sd, 1e-100 * spread[tested])) ** 2,
-            counts[tested],
-            strict=True,
-        ),
-    )
+    ratios = (spread[tested] / np.maximum(sd, 1e-100 * spread[tested])) ** 2
+    dof, pairs = _noise_dof(fit), zip(ratios, counts[tested], strict=True)
     tested[tested] = [f > 1 and f_tail(float(f), int(n) - 1, dof) < UNUSUAL for f, n in pairs]
     return tested
 

@@ -24,6 +24,7 @@ Columns = dict[str, Any]
 BLOCK = 2**13
 # What a spreadsheet would run as a formula. A signed number is left as it is.
 _FORMULA = re.compile(r"(?![-+]?[\d.,]+([eE][-+]?\d+)?\s*\Z)\s*[-=+@]|[\t\r]")
+_ALL_NUMBERS = re.compile(r"(?:-?[\d.]++\0)++")
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
@@ -149,6 +150,8 @@ def _numbers(columns: list[Any]) -> list[str]:
 
 
 def _texts(column: Sequence[str | float | None]) -> list[str]:
+    if isinstance(column, list) and _ALL_NUMBERS.fullmatch("\0".join([*column, ""])):
+        return column  # a file's own numbers, which need neither quotes nor an apostrophe
     cells = {text: _cell(text) for text in set(column)}
     return [cells[text] for text in column]
 

@@ -250,6 +250,12 @@ def test_what_runs_on_past_the_end_of_its_format_is_refused(read, cells, form, p
         read(table(cells), date_format=form)
 
 
+@pytest.mark.filterwarnings("error")
+def test_days_with_no_year_fall_in_1900(read):
+    data = read(table(["27/02", "01/03", "05/03"]), date_format="%d/%m")
+    assert (data.x.tolist(), data.source.dates.to_text(0)) == ([0, 2, 6], "1900-02-27")
+
+
 def test_the_times_of_one_day_may_come_in_any_sequence(read):
     cells = ["14:00", "15:00", "09:00", "10:00"]
     assert read(table(cells), date_format="%H:%M", time_unit="hours").x.tolist() == [5, 6, 0, 1]

@@ -77,9 +77,8 @@ def _is_packed(column: Column) -> bool:
 
 def _unpacked(cell: str) -> str:
     """202403151230 as ``2024-03-15 12:30:00``. Anything else is left to be refused."""
-    if not (
-        parts := re.fullmatch(r"(\d{4})(\d\d)(\d\d)?(\d\d)?(\d\d)?(\d\d)?(?:\.0)?", cell.strip())
-    ):
+    parts = re.fullmatch(r"(\d{4})(\d\d)(\d\d)?(\d\d)?(\d\d)?(\d\d)?(?:\.0)?", cell.strip())
+    if not parts:
         return cell
     day = "-".join(filter(None, parts.groups()[:3]))
     return f"{day} {':'.join(parts.groups('00')[3:])}" if parts[4] else day
@@ -128,18 +127,14 @@ def read_with_x(
             check_integers_survive(len(distinct), cells.numbers[x][present], column.name)
         return cells, None
     if x in cells.numbers:
-        found = Dates(
-            cells.numbers[x] * 1000 if epoch else cells.numbers[x], request.dates == "zoned ISO"
-        )
+        microseconds = cells.numbers[x] * 1000 if epoch else cells.numbers[x]
+        found = Dates(microseconds, utc=request.dates == "zoned ISO")
     else:
-        written, stated = cells.texts[x], {value.strip().casefold() for value in missing}
-        written = (
-            ["" if t.strip().casefold() in stated else t for t in written] if stated else written
-        )
-        clocks = () if clock is None else cells.texts[clock]
-        found = parse_dates(
-            list(map(_unpacked, written)) if packed else written, column.name, form, clocks
-        )
+        written, clocks = cells.texts[x], () if clock is None else cells.texts[clock]
+        if stated := {value.strip().casefold() for value in missing}:
+            written = ["" if text.strip().casefold() in stated else text for text in written]
+        days = list(map(_unpacked, written)) if packed else written
+        found = parse_dates(days, column.name, form, clocks)
         faults = np.flatnonzero(np.isinf(found.microseconds)).tolist()
         cells.faults[x] = {row: f"{written[row]} {clocks[row] if clocks else ''}" for row in faults}
         found.microseconds[faults] = np.nan

@@ -153,12 +153,8 @@ class RowReader:
         odd = self.footer or self.request.exclude or any(record.comment for record in records)
         whole = last - first < len(rows) and set(map(len, rows)) == {width} and key < width
         adjacent = not self.n_rows or first == self._last_line + 1
-        if (
-            whole
-            and adjacent
-            and not odd
-            and _NUMBERS.fullmatch("\n".join([r[key] for r in rows]) + "\n")
-        ):
+        is_plain = whole and adjacent and not odd
+        if is_plain and _NUMBERS.fullmatch("\n".join([row[key] for row in rows]) + "\n"):
             self.tail.extend(records)
             self.count_rows(first, last, len(rows))
             return rows
@@ -255,10 +251,8 @@ class RowReader:
         """Refuse a late row labelled as a total, unless the label is one that the rows use."""
         for record in self.tail:
             for k, cell in enumerate(record.cells):
-                if (
-                    cell.strip(" :").casefold() not in _SUMMARIES
-                    or cell in self.layout.rows[0].cells
-                ):
+                is_summary = cell.strip(" :").casefold() in _SUMMARIES
+                if not is_summary or cell in self.layout.rows[0].cells:
                     continue
                 repeated = sum(other.cells[k : k + 1] == [cell] for other in self.tail) > 1
                 if not (repeated and k in self.request.labels):

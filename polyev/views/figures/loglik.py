@@ -27,19 +27,14 @@ def loglik_figure(result: Loglik) -> Figure:
     draw_loglik(left, result)
     x_axis(axes := right.subplots(), fit)
     y_axis(axes, fit, strays)
-    x, subject = (
-        grid_over(axes, fit.x_range),
-        "trend" if fit.weights.leading.setting.shape else "curve",
-    )
-    axes.set_title(
-        f"The {'supplied' if result.supplied else 'least-squares'} {subject} of each degree"
-    )
+    x, origin = grid_over(axes, fit.x_range), "supplied" if result.supplied else "least-squares"
+    subject = "trend" if fit.weights.leading.setting.shape else "curve"
+    axes.set_title(f"The {origin} {subject} of each degree")
     for degree, colour in _colours(result).items():
         with np.errstate(over="ignore", invalid="ignore"):
             curve = clipped(axes, result.curve(degree, x))
-        axes.plot(
-            x, curve, color=colour, label=f"degree {degree}" * (len(fit.degrees) <= IN_LEGEND)
-        )
+        label = f"degree {degree}" if len(fit.degrees) <= IN_LEGEND else ""
+        axes.plot(x, curve, color=colour, label=label)
     draw_data(axes, fit, strays)
     return with_legend(left)
 
@@ -51,9 +46,8 @@ def draw_loglik(column: SubFigure, result: Loglik) -> None:
     top = [row for row in result.degrees if highest - row.log_likelihood <= SQUEEZED * depth]
     is_flat = len(top) > 2 and len({row.log_likelihood for row in top}) > 1
     axes, *below = rows(column, 5, *[4] * is_flat)
-    _draw_line(
-        axes, result, result.degrees, f"Degree {result.best_degree} has the highest likelihood"
-    )
+    title = f"Degree {result.best_degree} has the highest likelihood"
+    _draw_line(axes, result, result.degrees, title)
     if below:
         _draw_line(below[0], result, top, "Close-up of the best fits")
 

@@ -35,12 +35,8 @@ def predictive_figure(result: Predictive) -> Figure:
 
 def _forecast(result: Predictive, x: Floats, y: Floats) -> Figure:
     """The data and the band, and below them a close-up of a series' forecast too short to see."""
-    fit, at, level, (low, high) = (
-        result.fitted,
-        result.query.at,
-        result.query.level,
-        result.fitted.x_range,
-    )
+    fit, at, level = result.fitted, result.query.at, result.query.level
+    low, high = fit.x_range
     ahead, strays = at.max(initial=high) - high, curve.stray_rows(result)
     is_series = is_time(fit.data) or fit.shape.cycles
     is_short = is_series and len(at) > 1 and at.min() > high and ahead < SHORT * (high - low)

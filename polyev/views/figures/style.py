@@ -15,7 +15,7 @@ from matplotlib.ft2font import FT2Font
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, PALE_BLUE, ORANGE, RED, GREY = "#0072B2", "#8FC1E3", "#E69F00", "#D55E00", "#555555"
-GREEN, PINK = "#009E73", "#CC79A7"
+GREEN = "#009E73"
 # In inches: a column that stands alone, one beside another, and an entry of the legend.
 ALONE, BESIDE, LEGEND_ENTRY = 6.4, 5.4, 2.1
 

@@ -106,7 +106,7 @@ def _scores(report: Report) -> Iterator[Block]:
     yield f"{trend(report.loglik)} {verdicts.loglik_verdict(report.loglik)}"
     yield picture("loglik.png", "Log-likelihood against degree")
     scores = degrees.loglik_table(report.loglik)
-    yield (scores.replacing(note=f"{scores.note} Each criterion's winner is in bold."))
+    yield scores.replacing(note=f"{scores.note} Each criterion's winner is in bold.")
     yield heading("Support: the evidence")
     yield (
         "A model's evidence is the probability of the data under it. The model's own probability "
@@ -118,7 +118,7 @@ def _scores(report: Report) -> Iterator[Block]:
             "runner-up's evidence to the winner's."
         )
     yield picture("evidence.png", "The evidence")
-    yield (degrees.evidence_table(report.evidence))
+    yield degrees.evidence_table(report.evidence)
 
 
 def _kinds(report: Report) -> Iterator[Block]:
@@ -165,7 +165,7 @@ def _predictions(report: Report) -> Iterator[Block]:
         )
     yield " ".join([text, *sentences.lesson_notes(predictive)])
     yield picture("predictive.png", "The data, and the band in which new readings should fall")
-    yield (points.predictive_table(predictive))
+    yield points.predictive_table(predictive)
 
 
 def _checks(evidence: Evidence) -> Iterator[Block]:

@@ -31,7 +31,7 @@ def short(name: str) -> str:
     return re.sub(r"(\S{13})\S{4,}", r"\1...", name)
 
 
-def probability_cell(value: float) -> str:
+def probability_cell(value: float | None) -> str:
     """Four decimals that never round to impossibility or certainty."""
-    text = f"{value:.4f}"
+    text = "-" if value is None else f"{value:.4f}"
     return {"0.0000": "<0.0001", "1.0000": ">0.9999"}.get(text, text)

@@ -7,7 +7,7 @@ from polyev.results.equation import Equation, Expansion
 from polyev.results.evidence import DegreeEvidence, Evidence
 from polyev.results.loglik import Loglik
 from polyev.results.parts import trend_probabilities
-from polyev.results.report import Report
+from polyev.results.report import Alternative, Report
 from polyev.views.equations import power, symbols
 from polyev.views.formats import fixed, from_log, literal, rounded, significant
 from polyev.views.tables import Table, probability_cell
@@ -145,17 +145,10 @@ def equation_table(equation: Equation, fit: Fit) -> Table:
 def sensitivity_table(report: Report) -> Table:
     """The winner under each other setting."""
     best = report.evidence.ranked[0]
-    rows = [
-        (f"as reported ({report.model.prior})", best.degree, probability_cell(best.probability))
+    reported = Alternative(f"as reported ({report.model.prior})", "", best.degree, best.probability)
+    cells = [
+        [row.setting, str(row.best_degree), probability_cell(row.probability)]
+        for row in (reported, *report.sensitivity)
     ]
-    rows += [
-        (
-            row.setting,
-            row.best_degree,
-            "-" if row.probability is None else probability_cell(row.probability),
-        )
-        for row in report.sensitivity
-    ]
-    cells = [[str(cell) for cell in row] for row in rows]
     degree = "best stand-in" if report.fitted.weights.has_rival else "best degree"
     return Table(["setting", degree, "probability"], cells, best=0, words=(0,))

@@ -139,25 +139,16 @@ def unknowns_tables(result: Calibration, whole: bool = False) -> list[Table]:
         reading = str(unknowns.n[k]), significant(unknowns.y[k], 6), _percentage(unknowns.rsd[k])
         found = _with_ends(source, unknowns.x[k], unknowns.lower[k], unknowns.upper[k])
         measured.append([labels[k], *reading, *found, flag])
-        found = _with_ends(
-            source, unknowns.result[k], unknowns.result_lower[k], unknowns.result_upper[k]
-        )
+        ends = unknowns.result_lower[k], unknowns.result_upper[k]
+        found = _with_ends(source, unknowns.result[k], *ends)
         check = significant(unknowns.expected[k], 6), _percentage(unknowns.recovery[k])
         scaled.append([labels[k], significant(unknowns.dilution[k], 6), *found, *check, flag])
     headers = [short(title), "n", short(source.y), "RSD", short(source.x), "lower", "upper", "flag"]
     note = f"Lower to upper is the {percent(result.level)} interval. {cut}".strip()
     tables = [Table(headers, measured, note, words=(0, 7), spare=(1, 3, 2))]
     if (unknowns.dilution != 1).any() or not np.isnan(unknowns.expected).all():
-        headers = [
-            short(title),
-            "dilution",
-            "result",
-            "lower",
-            "upper",
-            "expected",
-            "recovery",
-            "flag",
-        ]
+        headers = [short(title), "dilution", "result", "lower", "upper"]
+        headers += ["expected", "recovery", "flag"]
         note = f"The result is {source.x} times the dilution."
         tables.append(Table(headers, scaled, note, words=(0, 7), spare=(5, 7)))
     return tables

@@ -21,10 +21,8 @@ def summary_row(result: Result) -> dict[str, str]:
     row = {"input": series_label(result.data), "points": f"{result.data.n_points:,}"}
     row |= {"prior": result.model.prior, "shape": "+".join(result.shape.kinds) or "-"}
     stands_in = result.fitted.weights.has_rival
-    row |= {
-        "noise": noise,
-        "best degree": f"({result.best_degree})" if stands_in else str(result.best_degree),
-    }
+    degree = f"({result.best_degree})" if stands_in else str(result.best_degree)
+    row |= {"noise": noise, "best degree": degree}
     if isinstance(result, Loglik):
         return row | {"log-likelihood": fixed(result.best.log_likelihood, 2)}
     best, *rest = result.ranked
@@ -51,9 +49,7 @@ def summary_table(rows: Sequence[dict[str, str]]) -> Table:
         notes.insert(0, "The probability is the best degree's, among degrees.")
     left_out = {"prior": one_prior, "shape": all(row["shape"] == "-" for row in rows)}
     headers = [header for header in rows[0] if not left_out.get(header)]
-    words = tuple(
-        k for k, header in enumerate(headers) if header in ("input", "prior", "shape", "noise")
-    )
+    words = tuple(k for k, h in enumerate(headers) if h in ("input", "prior", "shape", "noise"))
     spare = tuple(headers.index(header) for header in ("next", "points") if header in headers)
     cells = [[row[header] for header in headers] for row in rows]
     return Table(headers, cells, " ".join(notes), words=words, spare=spare)
