@@ -9,10 +9,8 @@ from polyev.base.blocks import map_blocks
 from polyev.base.records import Record
 from polyev.checks.variance_ratio import f_tail
 from polyev.fitted import Fit
-from polyev.prediction.curve import cycle, trend
 
-# With more points than this, lack of fit is not tested. With more points times curves, a table of
-# the trend is interpolated.
+# With more points than this, lack of fit is not tested, and a curve with no cycle is interpolated.
 MANY = 2**17
 # The table's cells, and how far off it may be in the middle of one, as a share of the noise.
 CELLS, TOLERANCE = 2**12, 1e-4
@@ -47,22 +45,21 @@ class Residuals(Record, frozen=True):
 
 def _curve_at_rows(fit: Fit) -> Callable[[slice], Floats]:
     """A function that gives the curve at some of the points, in the units of y."""
-    x, predictor = fit.points.x, fit.predictor
-    low, high = predictor.x_range
-    if len(x) <= 4 * CELLS or len(x) * len(predictor.curves) <= MANY or low == high:
+    x, (low, high) = fit.points.x, fit.x_scale.forward(np.array(fit.x_range), "x")
+    if len(x) <= MANY or low == high or fit.shape.cycles:
         return fit.expected(fit.data.x).__getitem__
-    (table,) = predictor.quantiles(trend, np.linspace(low, high, 2 * CELLS + 1), [0.5])
+    table = fit.expected(fit.x_scale.back(np.linspace(low, high, 2 * CELLS + 1)))
     starts, middles, rises = table[:-1:2], table[1::2], np.diff(table[::2])
-    rough = np.abs(starts + rises / 2 - middles) > TOLERANCE * fit.noise_sd.min()
-    has_cycle = any(shape.periodic for curve in predictor.curves for shape in curve.shapes)
+    allowed = TOLERANCE * fit.noise_sd.min() * (middles if fit.y_scale.log else 1)
+    rough = np.abs(starts + rises / 2 - middles) > allowed
 
     def curve(rows: slice) -> Floats:
         places = (x[rows] - low) * (CELLS / (high - low))
         cells = np.minimum(places.astype(np.int64), CELLS - 1)
         values: Floats = starts[cells] + rises[cells] * (places - cells)
         if (unsure := rough[cells]).any():
-            values[unsure] = predictor.quantiles(trend, x[rows][unsure], [0.5])[0]
-        return fit.y_scale.back(values + predictor.mean(cycle, x[rows]) if has_cycle else values)
+            values[unsure] = fit.expected(fit.data.x[rows][unsure])
+        return values
 
     return curve
 
