@@ -14,7 +14,8 @@ bands <- function(found) unclass(cbind(found$lower[, 3:1], found$mean, found$upp
 
 tools <- list(
   gam = function(task) {
-    fit <- gam(y ~ s(x, k = min(10, length(unique(x)) - 1)), data = task[c("x", "y")], method = "REML")
+    size <- min(10, length(unique(task$x)) - 1)
+    fit <- gam(y ~ s(x, k = size), data = task[c("x", "y")], method = "REML")
     new <- predict(fit, data.frame(x = task$new_x), se.fit = TRUE)
     around(new$fit, sqrt(new$se.fit^2 + fit$sig2), df.residual(fit))
   },
@@ -29,7 +30,10 @@ tools <- list(
 )
 series <- function(task) ts(task$y, frequency = task$season)
 
-for (line in readLines(file("stdin"))) {
+input <- file("stdin")
+lines <- readLines(input)
+close(input)
+for (line in lines) {
   task <- fromJSON(line)
   found <- lapply(tools[task$tools], function(tool) {
     tryCatch(suppressWarnings(matrix(tool(task), ncol = 7)), error = function(error) NA)
