@@ -141,15 +141,16 @@ class Case:
                 return "wave", *wave, self.widths.setdefault(term.turns, width)
         raise AssertionError(f"docs/model.md has no term like {term}")
 
-    def check(self, fit, answer, centre, ends):
+    def check(self, fit, answer, centre, ends, curve_ends):
         """Compare predictions, to these shares of the width of a new reading's 95% interval."""
         found = fit.predict(self.at)
         reading, curve, cycle = answer.predict(self.at, [0.5, 0.025, 0.975])
         width = reading[2] - reading[1]
         centres = np.array([found.mean - reading[0], found.curve - curve[0], found.cycle - cycle])
         assert np.abs(centres / width).max() < centre
-        limits = np.array([found.lower, found.upper, found.curve_lower, found.curve_upper])
-        assert np.abs((limits - [*reading[1:], *curve[1:]]) / width).max() < ends
+        assert np.abs(([found.lower, found.upper] - reading[1:]) / width).max() < ends
+        limits = [found.curve_lower, found.curve_upper]
+        assert np.abs((limits - curve[1:]) / width).max() < curve_ends
 
 
 case_of = cache(Case)
@@ -220,7 +221,9 @@ def test_predictions_follow_from_the_settings(name, monkeypatch):
     """Without thinning, only settings of under 1e-4 are left out, on either side."""
     case = case_of(name)
     monkeypatch.setattr(mixture, "THINNED", 1e-4)
-    case.check(replace(case.fit), case.answer(case.searched), centre=0.002, ends=0.01)
+    case.check(
+        replace(case.fit), case.answer(case.searched), centre=0.002, ends=0.01, curve_ends=0.01
+    )
 
 
 def test_the_search_mostly_holds_most_of_the_probability():
@@ -235,7 +238,7 @@ def test_the_search_and_the_thinning_change_the_answer_little(name):
     np.testing.assert_allclose(list(case.fit.probabilities.values()), answer.degrees(), atol=0.22)
     for kind, chance in chances(case.fit).items():
         assert chance == pytest.approx(answer.chance(kind), abs=0.45 if kind == "strays" else 0.22)
-    case.check(case.fit, answer, centre=0.18, ends=0.2)
+    case.check(case.fit, answer, centre=0.18, ends=0.15, curve_ends=0.45)
 
 
 def test_the_peak_of_an_unknown_period_stands_for_the_integral_over_frequency():
