@@ -123,7 +123,7 @@ class Model:
     def in_every_setting(self):
         d = self.degrees
         cost = 12 * d * np.maximum(d - 3, 0) / self.m + 2 * self.observed * np.clip(d - 1, 0, 3)
-        return self.classical() - cost
+        return self.classical() - cost - 2 * self.dilution * np.clip(d - 2, 0, 2)
 
     def spreads(self):
         """The terms that change the spread, with their log weights."""
@@ -163,12 +163,19 @@ class Model:
 
     def smooths(self):
         weight = self.row("smooth") + log(ramp(self.places, 4, 8) * (self.degrees <= 2))
-        return {
+        terms = {
             ("smooth", length, height): weight + log(a * b)
             for (length, a), (height, b) in product(
                 shares(LENGTHS).items(), shares(HEIGHTS).items()
             )
         }
+        standards = self.dilution * ramp(self.m, 4, 6) * ramp(self.m, 40, 20)
+        weight = self.row("sigmoid") + log(standards * (self.degrees <= 1))
+        middles = {k: ramp(self.x[-1] / 2.5**k / self.least, 1, 2) for k in range(12)}
+        choices = middles if standards else {}, {1: 2, 2: 1}, {15: 1, 80: 1, 400: 1}
+        for (k, a), (p, b), (z, c) in product(*(shares(each).items() for each in choices)):
+            terms["smooth", k, p, z] = weight + log(a * b * c)
+        return terms
 
     def logs(self):
         weight = self.row("log_x", "log_x in a dilution series", self.dilution)
@@ -300,6 +307,8 @@ class Model:
                     np.interp(x, self.distinct[p - 1 : p + 1], [0, 3 * 4**k]) for p, k in jumps
                 ]
                 return sum(np.outer(column, column) for column in after)
+            case "smooth", k, steepness, size:
+                return self.sigmoid(self.x[-1] / 2.5**k, steepness, size, x)
             case "smooth", length, height:
                 return self.smooth(length, height, spread, logs, x)
             case "cycle", period, size, form:
@@ -307,6 +316,15 @@ class Model:
             case "wave", turns, size, form, _:
                 return self.cycle(self.span / turns, size, form, x)
         return 0
+
+    def sigmoid(self, middle, steepness, size, x):
+        t, h = steepness * np.log(np.maximum(x, 1e-300) / middle), 1e-3
+        below, s, above = special.expit([t - h, t, t + h])
+        first, second = (above - below) / (2 * h), (above - 2 * s + below) / h**2
+        columns = size * np.array(
+            [s, 0.35 * first, 0.25 * t * first, 0.06 * second, 0.06 * t * second]
+        )
+        return columns.T @ columns
 
     def smooth(self, length, height, spread, logs, x):
         pieces = round(min(12 + 2.5 * np.sqrt(self.m), 120))

@@ -90,7 +90,7 @@ class Reduced(Record, frozen=True):
     gram : (design.count, design.count)
         [Z, Q]ᵀ·[Z, Q].
     log_det, precision
-        log det C, and the mean of the diagonal of the whitening's square.
+        log det C, and the mean of the diagonal of C⁻¹.
     """
 
     design: Design
@@ -146,7 +146,10 @@ def _whitened(
     whitening = _whitening(sample, noises, read, bool(noises[0].only(Stage.CORRELATION)))
     whitened = whitening.whiten(values)[..., own].reshape(len(noises), len(values), -1)
     squares = np.ones((1, 1)) if whitening.weights is None else whitening.weights[:, own] ** 2
-    sums = np.array([-np.log(squares).sum(axis=1), squares.mean(axis=1) * whitened.shape[2]])
+    precisions = squares
+    if sample.rounding_variance and whitening.correlated:  # else a rough floor will do
+        precisions = whitening.column_norms(values.shape[1])[:, own] ** 2
+    sums = np.array([-np.log(squares).sum(axis=1), precisions.mean(axis=1) * whitened.shape[2]])
     return columns, whitened, sums
 
 

@@ -87,7 +87,8 @@ def check_fit(fitted: Fit) -> FitCheck:
         weights = np.broadcast_to(fit.whitening.weights_of(slice(None)), n)[rows]
         exact = bool(np.abs(residuals / weights).max() <= 1e-9 * np.abs(fit.y).max())
     pattern: tuple[float | None, float | None] = None, None
-    if not exact and dof >= MIN_DOF:
+    # Readings that share a level's error are whitened in the file's sequence, which may be by size.
+    if not exact and dof >= MIN_DOF and "replicates" not in fitted.best.regression.setting.kinds:
         tested = np.flatnonzero(rows % stride == 0)
         tested = tested[_sorted_by_x(fit.x[rows[tested]], fit.y[rows[tested]])]
         pattern = _durbin_watson(residuals[tested], q[:, tested], stride > 1)

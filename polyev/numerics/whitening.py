@@ -96,7 +96,7 @@ class Whitening(Record, frozen=True):
 
     def column_norms(self, n_points: int) -> Floats:
         """The norm of each column of W. A wrong reading also spoils the predictions after it."""
-        squares = np.broadcast_to(self.weights_of(slice(None)), n_points) ** 2
+        squares = np.ones(n_points) if self.weights is None else self.weights**2
         if self.keep is not None and self.gain is not None:
             squares = squares + _echo(self.keep**2, self.gain**2, squares)
         return np.asarray(np.sqrt(squares))
@@ -117,7 +117,7 @@ def _previous(values: Floats) -> Floats:
 
 def _later(keep: Floats, values: Floats) -> Floats:
     """For each row, the sum of its own and later `values`, each times the `keep` between them."""
-    backwards = np.append(0.0, keep[:0:-1])
+    backwards = np.concatenate([0 * keep[..., :1], keep[..., :0:-1]], axis=-1)
     return _scan(_compose_lines, [backwards, values[..., ::-1].copy()])[1][..., ::-1]
 
 

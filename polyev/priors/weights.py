@@ -40,6 +40,7 @@ WEIGHTS = {
     "log_x": Weight(0.1, 1, 1.0),
     "log_x in a dilution series": Weight(15.0, 1, 2.5),
     "smooth": Weight(0.3, 1, 4.0, top=2),
+    "sigmoid": Weight(1.0, 0, 6.0, top=1),
     "cycle": Weight(0.5, 3, 1.0),
     "cycle of unknown period": Weight(0.2, 3, 1.0),
     "step": Weight(0.05, 1, 1.5),
@@ -50,6 +51,8 @@ WEIGHTS = {
 CROWDING = 12.0
 # Where x is observed, a few far rows decide every bend. Each degree from 2 to 4 then costs this.
 OBSERVED_COST = 2.0
+# In a dilution series the top two standards decide a cubic. Degrees 3 and 4 then each cost this.
+DILUTION_COST = 2.0
 # growing: the ratio of the sd at the two ends of x, either way round.
 RAMP_RATIOS = {2: 6.0, 4: 3.0, 9: 3.0, 25: 3.0, 70: 1.3}
 # growing in a dilution series: the power of sqrt(x² + knee²) that the sd follows.
@@ -90,6 +93,11 @@ SMOOTH_SIZES = {
     1e5: 0.5,
     1e7: 0.3,
 }
+# sigmoid: its steepness in log x; the sd of its height, over the noise's; and the sd of each of its
+# columns, over that.
+SIGMOID_STEEPNESSES = {1.0: 2.0, 2.0: 1.0}
+SIGMOID_SIZES = {15.0: 1.0, 80.0: 1.0, 400.0: 1.0}
+SIGMOID_SDS = 1.0, 0.35, 0.25, 0.06, 0.06
 # cycle: the sd of its first harmonic, over the noise's.
 CYCLE_SIZES = {0.12: 0.5, 0.35: 1.0, 1.0: 1.0, 3.0: 1.0, 10.0: 0.5, 50.0: 0.2, 1000.0: 0.1}
 # cycle: harmonic h has sd h^−decay, and over the range of x the whole grows by `growth` of itself
@@ -118,11 +126,12 @@ def log_weights(name: str) -> Floats:
     return np.where(degrees <= row.top, values, -np.inf)
 
 
-def log_degree_weights(levels: int, observed: float) -> Floats:
+def log_degree_weights(levels: int, observed: float, dilution: float) -> Floats:
     """The log weight that each degree has in every setting, among this many distinct x."""
     degrees = np.arange(MAX_DEGREE + 1)
     crowding = CROWDING * degrees * np.maximum(degrees - 3, 0) / levels
-    return np.asarray(-crowding - OBSERVED_COST * observed * np.clip(degrees - 1, 0, 3))
+    bends = OBSERVED_COST * observed * np.clip(degrees - 1, 0, 3)
+    return np.asarray(-crowding - bends - DILUTION_COST * dilution * np.clip(degrees - 2, 0, 2))
 
 
 def between(first: Floats, second: Floats, how_far: float) -> Floats:

@@ -14,6 +14,7 @@ from polyev.base.arrays import Floats
 from polyev.priors import weights
 from polyev.priors.weights import log_shares, log_weights
 from polyev.shapes.base import Axis, Columns, Envelope, Part, Shape
+from polyev.shapes.sigmoid import Sigmoid
 from polyev.terms.base import Stage
 from polyev.terms.spacing import Spacing, ramp
 
@@ -68,17 +69,18 @@ class Smooth(Shape, frozen=True):
     needs = f"more than {FEWEST} well-separated x"
 
     @classmethod
-    def grid(cls, spacing: Spacing) -> list[Smooth]:
+    def grid(cls, spacing: Spacing) -> list[Shape]:  # type: ignore[override]
         places = len(spacing.levels) if spacing.dilution else spacing.places
         if not (enough := ramp(places, FEWEST, ENOUGH)):
             return []
         whole = log_weights("smooth") + math.log(enough)
         pieces = min(12 + round(2.5 * math.sqrt(len(spacing.levels))), MOST_PIECES)
-        return [
+        processes = [
             cls(whole + share + own, length, size * max(length / 0.3, 1) ** 3, pieces)
             for length, share in log_shares(weights.SMOOTH_LENGTHS)
             for size, own in log_shares(weights.SMOOTH_SIZES)
         ]
+        return [*processes, *Sigmoid.grid(spacing)]
 
     @cached_property
     def columns(self) -> tuple[Spline]:
@@ -147,7 +149,7 @@ def _feature(values: Floats) -> tuple[str, int] | None:
         for name, each in (("with a peak near", values), ("with a dip near", -values))
         if each.max() - max(each[0], each[-1]) > MARKED * height
     ]
-    if turns:
+    if turns or not height:
         return turns[0] if len(turns) == 1 else None
     for name, way in ("levelling off above", -1), ("flat below", 1):
         lengths = np.linspace(0, 1, len(values))

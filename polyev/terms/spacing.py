@@ -100,7 +100,7 @@ class Spacing(Record, frozen=True):
     @cached_property
     def log_degree_weights(self) -> Floats:
         """The log weight that each degree has in every setting."""
-        return log_degree_weights(len(self.levels), self.observed)
+        return log_degree_weights(len(self.levels), self.observed, self.dilution)
 
     @cached_property
     def on_grid(self) -> float:

@@ -43,6 +43,7 @@ DESIGNS = {
         2 + DILUTION + (0.3 + 0.04 * DILUTION) * (normal(12) + normal(6, 1).repeat(2)),
         {},
     ),
+    "assay": (DILUTION, DILUTION / (DILUTION + 12) + 0.01 * normal(12), {}),
     "calendar": (
         MONTHS,
         0.5 * MONTHS + np.sin(2 * np.pi * MONTHS) + 0.5 * normal(30),
@@ -99,14 +100,14 @@ class Case:
 
     @cached_property
     def enumerated(self):
-        """The log posteriors of the settings that the oracle finds for itself."""
-        return self.model.enumerate(self.y, least=0.02)
+        """The log posteriors of the settings that the oracle finds for itself, and of polyev's."""
+        on_grid = {s: row for s, row in self.searched.items() if not dense.pick(s, "wave")}
+        return on_grid | self.model.enumerate(self.y, least=0.02)
 
     @property
     def missed(self):
         """The share of the probability that polyev's search did not score."""
-        on_grid = {s: row for s, row in self.searched.items() if not dense.pick(s, "wave")}
-        whole = special.logsumexp(list((on_grid | self.enumerated).values()))
+        whole = special.logsumexp(list(self.enumerated.values()))
         return 1 - np.exp(special.logsumexp(list(self.searched.values())) - whole)
 
     def translate(self, term):
@@ -130,6 +131,9 @@ class Case:
             case "Smooth":
                 height = term.ratio / max(term.length / 0.3, 1) ** 3
                 return "smooth", term.length, float(f"{height:.6g}")
+            case "Sigmoid":
+                k = round(np.log(self.x[-1] / term.midpoint) / np.log(2.5))
+                return "smooth", k, term.steepness, term.size
             case "Steps":
                 return "step", *term.steps
             case "Cycle" if not term.turns:

@@ -59,7 +59,6 @@ def test_one_blip_in_constant_data_is_no_trend_in_the_curve_or_the_spread(n, pla
     assert fit.predict([0, n - 1]).curve == pytest.approx([20, 20], abs=0.03)
 
 
-@pytest.mark.xfail(reason="the floor that rounding sets is too low under drift", strict=True)
 def test_one_blip_in_constant_data_is_no_drift():
     assert "serial" not in blip(50, 30, 25).noise.kinds + blip(1000, 900, 20.1).noise.kinds
 

@@ -169,7 +169,6 @@ def test_prescribed_weights_are_weighted_least_squares(noise, power):
     np.testing.assert_allclose(row.standard_errors, np.sqrt(np.diag(covariance))[::-1])
 
 
-@pytest.mark.xfail(reason="replicates are whitened in the sequence of the file", strict=True)
 def test_replicates_listed_by_size_are_no_pattern():
     for seed in range(5):
         x, y, _ = noisy("replicates", seed=seed)

@@ -1,5 +1,7 @@
 """Synthetic curves that no polynomial follows, and polynomials that need no rival."""
 
+import re
+
 import numpy as np
 import pytest
 from conftest import codes
@@ -37,8 +39,8 @@ def test_an_elisa_curve_mostly_recovers_its_standards():
         found = [each.solutions[0] for each in fit.invert(logistic(levels, 0.05, 3, 300))]
         misses.append(np.abs([solution.x for solution in found] / levels - 1) > 0.2)
         assert found[0].lower < 1000 < (found[0].upper or np.inf)
-    assert np.sum(misses, axis=0)[0] <= 5
-    assert np.sum(misses) <= 7
+    assert np.sum(misses, axis=0)[0] <= 2
+    assert np.sum(misses) <= 3
 
 
 def read_competitive(middle, **options):
@@ -49,20 +51,18 @@ def read_competitive(middle, **options):
     return abs(found.mean - truth) < 0.03 and found.lower < truth < found.upper
 
 
-@pytest.mark.parametrize("middle", [15, 50, 150])
-def test_a_smooth_in_log_x_follows_a_competitive_assay(middle):
-    assert read_competitive(middle, shape="log_x,smooth")
+@pytest.mark.parametrize("middle", [15, 50, 150, 300])
+def test_a_competitive_assay_needs_no_option(middle):
+    """At 150, a cubic in x meets all eight levels by chance."""
+    assert read_competitive(middle)
 
 
-@pytest.mark.xfail(reason="the search does not reach a smooth in log x", strict=True)
-def test_a_competitive_assay_needs_no_option():
-    assert read_competitive(15)
-    assert read_competitive(50)
-
-
-@pytest.mark.xfail(reason="a cubic in x meets all eight levels by chance", strict=True)
-def test_a_competitive_assay_is_not_taken_for_a_cubic():
-    assert read_competitive(150)
+def test_a_sigmoid_has_its_midpoint_and_its_slope():
+    dose, at = np.repeat([0, 1, 3, 10, 30, 100, 300, 1000], 3), np.array([-2.0, 5, 60, 400])
+    fit = polyev.fit(dose, logistic(dose, 0.1, 2, 60) + noise(0.002, 24))
+    assert re.search(r"halfway to its plateau near (59|60|61)\.", fit.shape.description)
+    rise = fit.predict(at + 0.01).curve - fit.predict(at - 0.01).curve
+    np.testing.assert_allclose(fit.slope(at).slope, rise / 0.02, rtol=0.02)
 
 
 @seeds
