@@ -1,12 +1,12 @@
 """A posterior mean curve as coefficients of powers, with the precision that each one needs."""
 
 import math
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 import numpy as np
 
 from polyev.base.arrays import Floats
-from polyev.base.records import Record
 from polyev.fitted import Fit
 from polyev.inference.candidates import Regression
 from polyev.numerics import exact
@@ -15,7 +15,8 @@ from polyev.priors.posterior import Posterior
 from polyev.shapes.log_x import LogAxis
 
 
-class Expansion(Record, frozen=True):
+@dataclass(frozen=True)
+class Expansion:
     """A polynomial in powers of (x − origin).
 
     Attributes
@@ -32,7 +33,8 @@ class Expansion(Record, frozen=True):
     places: tuple[int, ...]
 
 
-class Equation(Record, frozen=True):
+@dataclass(frozen=True)
+class Equation:
     """The curve in powers of x, and about the middle of the data if x is far from zero.
 
     If it has a `shift`, its x stands for log₁₀(x + shift).
@@ -91,7 +93,7 @@ def formula_equation(fit: Fit) -> Equation:
     regression = Regression(scorer.sample, fit.model, setting, degree, (solved, degree))
     shift = fit.formula.axis.shift if isinstance(fit.formula.axis, LogAxis) else None
     equation = in_powers(regression.prior.posterior(degree), regression.factorisation.x)
-    return equation.replacing(shift=shift)
+    return replace(equation, shift=shift)
 
 
 def in_powers(posterior: Posterior, x: Floats) -> Equation:

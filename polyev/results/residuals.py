@@ -1,12 +1,12 @@
 """How far the points lie from a fit's curve: each of them, and in summary."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from polyev.base.arrays import Floats
 from polyev.base.blocks import map_blocks
-from polyev.base.records import Record
 from polyev.checks.variance_ratio import f_tail
 from polyev.fitted import Fit
 
@@ -16,7 +16,8 @@ MANY = 2**17
 CELLS, TOLERANCE = 2**12, 1e-4
 
 
-class LackOfFit(Record, frozen=True):
+@dataclass(frozen=True)
+class LackOfFit:
     """The F test of the levels' mean residuals against the pure error of their replicates."""
 
     f: float
@@ -24,7 +25,8 @@ class LackOfFit(Record, frozen=True):
     p: float
 
 
-class Residuals(Record, frozen=True):
+@dataclass(frozen=True)
+class Residuals:
     """A summary of the residuals, without the strays.
 
     Attributes
