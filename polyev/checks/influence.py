@@ -28,7 +28,7 @@ def name_points(
     share = np.minimum(residual**2 / (free * rss), 1 - 1e-12)  # of the sum of squares
     ranked = np.argsort(-share)
     sizes = np.sqrt((dof - 1) * share / (1 - share))[ranked]
-    outliers = ranked[sizes > outlier_threshold(float(sizes[0]), fit.n_points, dof - 1)]
+    outliers = ranked[sizes > outlier_threshold(fit.n_points, dof - 1)]
     if len(outliers) < MIN_STEPS and dof >= 6:
         # Outliers hide each other by raising the scatter, so a few go in turn (Rosner 1983).
         worst = ranked[: 4 * MIN_STEPS]
@@ -37,7 +37,7 @@ def name_points(
         for step, (before, left) in enumerate(pairwise([rss, *after[: dof // 3]])):
             size = math.sqrt((dof - step - 1) * (before / left - 1))
             # Each removal shrinks the scatter of honest data too, so later steps must clear more.
-            if size > outlier_threshold(size, fit.n_points * 4**step, dof - step - 1):
+            if size > outlier_threshold(fit.n_points * 4**step, dof - step - 1):
                 outliers = max(outliers, worst[taken[: step + 1]], key=len)
             if fit.is_rounding(left):
                 break

@@ -167,7 +167,7 @@ def test_results_do_not_depend_on_the_number_of_cores(run_json, monkeypatch):
         ),
         (["predictive", DATA / "sales.csv", "--json"], ["rich", "matplotlib", "scipy"]),
         (["evidence", DATA / "sensor.csv", "--json"], ["scipy"]),
-        (["evidence", MAT, "-N", 500, "--json"], ["scipy.stats", "scipy.optimize", "matplotlib"]),
+        (["evidence", MAT, "-N", 500, "--json"], ["scipy", "matplotlib"]),
     ],
 )
 def test_a_command_imports_only_what_it_needs(spawn, args, absent):

@@ -9,12 +9,11 @@ every float near 1, so no two large means are ever subtracted.
 import math
 
 import numpy as np
-from scipy.special import log_ndtr, ndtr, ndtri, ndtri_exp
 
 from polyev.base.arrays import Decimals, Floats
 from polyev.base.blocks import map_blocks
 from polyev.base.records import Record
-from polyev.numerics import exact
+from polyev.numerics import exact, normal
 from polyev.numerics.integral import TOLERANCE, sobol
 from polyev.numerics.integral.propagation import Approximation, propagate
 
@@ -66,8 +65,8 @@ class Sampler(Record, frozen=True):
             sd = 1 / math.sqrt(max(self.bend[k], MIN_BEND))
             centre = (self.tau[k] * moved - self.pull[k]) * sd
             low, high = (self.low[k] - moved) / sd - centre, (self.high[k] - moved) / sd - centre
-            normal, log_mass = _truncated_normal(low, high, uniform)
-            steps[k] = (centre + normal) * sd
+            drawn, log_mass = _truncated_normal(low, high, uniform)
+            steps[k] = (centre + drawn) * sd
             log_weights += moved * (self.tau[k] / 2 * moved - self.pull[k])
             log_weights += centre**2 / 2 + log_mass + math.log(sd)
             if self.bend[k] < MIN_BEND:
@@ -154,21 +153,14 @@ def _tightest_first(found: Approximation) -> tuple[list[int], Decimals]:
 def _truncated_normal(low: Floats, high: Floats, uniform: Floats) -> tuple[Floats, Floats | float]:
     """Quantiles of a standard normal cut to [low, high], and the log of the mass that is left."""
     if low.max() < -CLEAR and high.min() > CLEAR:
-        return ndtri(uniform), 0.0
+        return normal.quantile(np.log(uniform)), 0.0
     # Mirror into the lower tail, where the distribution function keeps its digits. A draw that is
     # thrown absurdly far has no weight, and is only kept finite.
     mirrored = low + high > 0
     near = np.clip(np.where(mirrored, -low, high), -1e6, None)
     far = np.clip(np.where(mirrored, -high, low), -2e6, None)
     uniform = np.where(mirrored, 1 - uniform, uniform)
-    with np.errstate(divide="ignore"):
-        below = ndtr(far)
-        mass = ndtr(near) - below
-        normal, log_mass = ndtri(below + uniform * mass), np.log(mass)
-        if (deep := near < -30).any():  # ndtr underflows from about −37
-            log_near = log_ndtr(near[deep])
-            share = -np.expm1(log_ndtr(far[deep]) - log_near)
-            normal[deep] = ndtri_exp(log_near + np.log1p((uniform[deep] - 1) * share))
-            log_mass[deep] = log_near + np.log(share)
-    normal = np.clip(normal, far, near)
-    return np.where(mirrored, -normal, normal), log_mass
+    log_near = normal.log_cdf(near)
+    share = -np.expm1(np.minimum(normal.log_cdf(far) - log_near, -1e-300))
+    drawn = np.clip(normal.quantile(log_near + np.log1p((uniform - 1) * share)), far, near)
+    return np.where(mirrored, -drawn, drawn), log_near + np.log(share)
