@@ -54,12 +54,14 @@ class Design(Record, frozen=True):
         found = [part.values(x, self.axis) for part in self.parts]
         firsts = [start + first for start, (first, _) in zip(self.starts, found, strict=False)]
         spans = [np.arange(k, k + len(some)) for k, (_, some) in zip(firsts, found, strict=True)]
-        last = np.empty((self.basis.degree + 2, len(x)))
-        self.basis.fill(last[:-1], self.axis.along(x))
-        np.subtract(y, self.offset, out=last[-1])
-        values = [some for _, some in found] + [last[int(self.basis.origin) :]]
         columns = np.concatenate([*spans, np.arange(self.starts[-1], self.count)])
-        return columns, np.concatenate(values) if found else values[0]
+        # Through the origin the constant has no column. The spare first row makes room for it.
+        values, origin = np.empty((len(columns) + 1, len(x))), int(self.basis.origin)
+        self.basis.fill(values[-self.last_columns - origin : -1], self.axis.along(x))
+        np.subtract(y, self.offset, out=values[-1])
+        if found:
+            np.concatenate([some for _, some in found], out=values[1 : -self.last_columns])
+        return columns, values[1:]
 
 
 def parts_of(setting: Setting) -> tuple[Columns, ...]:
@@ -77,7 +79,7 @@ def map_overlapping[T](
         read = slice(max(rows.start - overlap, 0), min(rows.stop + overlap, count))
         return work(read, slice(rows.start - read.start, rows.stop - read.start))
 
-    return map_blocks(with_overlap, count, label, 2 * ROWS if correlated else ROWS)
+    return map_blocks(with_overlap, count, label, 2 * ROWS if correlated else 0)
 
 
 class Reduced(Record, frozen=True):

@@ -13,13 +13,13 @@ ROWS = 8192
 MAX_THREADS = 4
 
 
-def map_blocks[T](
-    work: Callable[[slice], T], total: int, label: str, size: int = ROWS
-) -> Iterator[T]:
+def map_blocks[T](work: Callable[[slice], T], total: int, label: str, size: int = 0) -> Iterator[T]:
     """Yield ``work(block)`` for consecutive slices of ``range(total)``.
 
     The slices and the sequence of results are the same however many cores there are.
     """
+    # Many rows take larger blocks, whose threads wait less for the interpreter.
+    size = size or min(max(total // 16, ROWS), 4 * ROWS)
     starts = range(0, total, size)
     blocks = (slice(start, min(start + size, total)) for start in starts)
     if len(starts) <= 1:

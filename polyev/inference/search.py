@@ -70,8 +70,11 @@ class Search:
             for term in (term for kind in self.kinds for term in kind.grid(self.spacing)):
                 self.grids[term.slot].append(term)
 
-    def run(self, seeds: Iterable[Setting]) -> None:
+    def run(self, seeds: list[Setting]) -> None:
         """Search outwards from some settings."""
+        if self.pilot and not seeds[0].noise:  # its shapes will be tried, and can share its pass
+            shapes = (grid for slot, grid in self.grids.items() if slot[0] > Stage.AXIS)
+            seeds = [*seeds, *(seeds[0].including(term) for grid in shapes for term in grid)]
         self.score(seeds)
         for count in range(ROUNDS):
             few = BEST_FEW if count == 1 and not self.pilot else 1
@@ -153,7 +156,9 @@ class Search:
             return lines
         for slot in dict.fromkeys([*self.grids, *(term.slot for term in leader)]):
             grid = self.grids.get(slot, [])
-            stride = 1 if thorough else 1 + len(grid) // SAMPLED_TERMS
+            # What another setting's residuals pointed to is seldom there, so a sample will do.
+            doubtful = grid and grid[0].key in self.terms and leader.without(slot) == leader
+            stride = 1 if thorough and not doubtful else 1 + len(grid) // SAMPLED_TERMS
             line = [leader.including(term) for term in grid[stride // 2 :: stride]]
             line = [each for each in [*line, leader.without(slot)] if each != leader]
             lines[slot] += line if slot[0] > Stage.AXIS else self._promising(leader, line)

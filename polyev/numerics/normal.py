@@ -35,7 +35,7 @@ def _scaled_tail(z: Floats) -> Floats:
     for coefficient in _POWERS[1:]:
         total *= u
         total += coefficient
-    return total * t
+    return np.asarray(total * t)
 
 
 def log_cdf(z: Floats) -> Floats:

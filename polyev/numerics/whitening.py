@@ -62,8 +62,8 @@ class Whitening(Record, frozen=True):
 
     @property
     def block_rows(self) -> int:
-        """A size of block at which rereading `memory` rows for each keeps the cost linear."""
-        return ROWS if self.keep is None or len(self.keep) <= ROWS else max(ROWS, 2 * self.memory)
+        """A size of block at which rereading `memory` rows keeps the cost linear. 0 means any."""
+        return 0 if self.keep is None or len(self.keep) <= ROWS else max(ROWS, 2 * self.memory)
 
     def apply(self, columns: Callable[[slice], Floats], rows: slice) -> Floats:
         """Some rows of W·B, transposed. `columns` gives any rows of B, transposed likewise."""

@@ -59,4 +59,8 @@ class Result:
     @cached_property
     def residuals(self) -> Residuals:
         """Their `rms` and `largest`, with `r_squared` and any `lack_of_fit`."""
-        return summarise_residuals(self.shown)
+        fit = self.shown
+        # A box's posteriors are samples, and drawing those of every degree would double the time.
+        return summarise_residuals(
+            fit.with_degree(fit.best_degree) if fit.model.prior_class.centred else fit
+        )

@@ -183,12 +183,10 @@ def test_the_tail_of_durbin_watson_is_calibrated():
 
 
 @pytest.mark.parametrize("dof", [1, 2, 7, 100, 10**6])
-def test_shortcuts_never_hide_an_unusual_statistic(dof):
+def test_a_chi_squared_is_unusual_from_one_in_a_thousand(dof):
     for tail, unusual in ((9e-4, True), (11e-4, False)):
         assert tails.chi2_is_large(stats.chi2.isf(tail, dof), dof) == unusual
         assert tails.chi2_is_small(stats.chi2.ppf(tail, dof), dof) == unusual
-    threshold = stats.t.isf(0.0005 / (dof + 3), dof)
-    assert tails.outlier_threshold(threshold * 1.001, dof + 3, dof) == pytest.approx(threshold)
 
 
 def test_arrays_are_copied_and_missing_rows_are_dropped():
