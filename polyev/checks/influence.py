@@ -7,8 +7,8 @@ import numpy as np
 
 from polyev.base.arrays import Floats, Integers
 from polyev.numerics.deletion import MIN_STEPS, delete_in_turn
+from polyev.numerics.distributions.tails import outlier_threshold
 from polyev.numerics.factorisation import Factorisation
-from polyev.numerics.tails import outlier_threshold
 from polyev.numerics.whitening import Whitening
 
 # A point dominates if leaving it out would move the fit by about its confidence region (Cook's

@@ -10,8 +10,8 @@ from polyev.base.blocks import map_blocks
 from polyev.base.records import Record
 from polyev.checks.influence import STRONG_LEVERAGE, name_points
 from polyev.fitted import Fit
+from polyev.numerics.distributions.tails import UNUSUAL, chi2_is_large, normal_tail
 from polyev.numerics.factorisation import Factorisation
-from polyev.numerics.tails import UNUSUAL, chi2_is_large, normal_tail
 
 # Structure is tested on at most this many rows, which finds a correlation of 0.03.
 STRUCTURE_ROWS = 20_000

@@ -11,8 +11,8 @@ from polyev.checks.logs import straight_in_logs
 from polyev.checks.residuals import FitCheck, check_fit
 from polyev.fitted import Fit
 from polyev.inference.exploration import stand_in
+from polyev.numerics.distributions.tails import chi2_is_large
 from polyev.numerics.integral import TOLERANCE
-from polyev.numerics.tails import chi2_is_large
 from polyev.terms.base import Stage
 from polyev.terms.findings import rounded
 

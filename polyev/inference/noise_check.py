@@ -6,8 +6,8 @@ from polyev.data.dataset import Dataset
 from polyev.inference.degrees import SCAN_TOP, USUAL_TOP, ceiling, default_ceiling
 from polyev.inference.model import Model, NoiseLevel
 from polyev.inference.options import Options
+from polyev.numerics.distributions.tails import UNUSUAL, chi2_is_large, chi2_is_small
 from polyev.numerics.factorisation import Factorisation, factorise
-from polyev.numerics.tails import UNUSUAL, chi2_is_large, chi2_is_small
 from polyev.numerics.whitening import Whitening
 from polyev.priors import DEFAULT, PRIORS
 from polyev.priors.bayes_factors import Cauchy

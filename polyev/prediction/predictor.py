@@ -10,7 +10,7 @@ from polyev.base.arrays import Floats
 from polyev.base.blocks import ROWS, map_blocks
 from polyev.inference.candidates import Weights
 from polyev.inference.degrees import LOOSE
-from polyev.numerics import student
+from polyev.numerics.distributions import student
 from polyev.prediction.curve import (
     At,
     Curve,

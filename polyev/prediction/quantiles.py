@@ -6,7 +6,7 @@ import numpy as np
 
 from polyev.base.arrays import Floats, Integers, distinct
 from polyev.base.records import Record
-from polyev.numerics import student
+from polyev.numerics.distributions import student
 from polyev.numerics.roots import find_roots
 
 GROUPS = 64

@@ -8,7 +8,7 @@ from polyev.base.limits import LEVEL
 from polyev.data.dataset import Source
 from polyev.data.transform import Scale
 from polyev.inference.candidates import Weights
-from polyev.numerics import student
+from polyev.numerics.distributions import student
 from polyev.prediction.curve import At, trend
 from polyev.prediction.predictor import Predictor
 from polyev.shapes.base import CycleFound, Part, StepFound

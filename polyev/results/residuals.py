@@ -8,7 +8,7 @@ import numpy as np
 from polyev.base.arrays import Floats
 from polyev.base.blocks import map_blocks
 from polyev.fitted import Fit
-from polyev.numerics.tails import f_tail
+from polyev.numerics.distributions.tails import f_tail
 
 # With more points than this, lack of fit is not tested, and a curve with no cycle is interpolated.
 MANY = 2**17

@@ -11,7 +11,7 @@ from polyev.base.arrays import Flags, Floats, Integers, distinct
 from polyev.data.readings import Readings
 from polyev.data.transform import LN10
 from polyev.fitted import Fit
-from polyev.numerics.tails import UNUSUAL, f_tail
+from polyev.numerics.distributions.tails import UNUSUAL, f_tail
 from polyev.prediction.calibration import Limits, decision_and_detection
 from polyev.prediction.curve import reading
 from polyev.prediction.inverse import Inverter

@@ -6,7 +6,7 @@ from conftest import codes, curved
 from scipy import stats
 
 import polyev
-from polyev.numerics import tails
+from polyev.numerics.distributions import tails
 
 X = np.linspace(0, 1, 40)
 PLAIN = polyev.dataset(X, curved(X))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from polyev.numerics import normal, tails
+from polyev.numerics.distributions import normal, tails
 
 Z = np.concatenate([np.linspace(-40, 8, 4001), -np.geomspace(40, 2e6, 200)])
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from polyev.numerics import student
+from polyev.numerics.distributions import student
 
 DOFS = [1, 1.5, 2, 3, 7, 30, 1e3, 1e7, np.inf]
 

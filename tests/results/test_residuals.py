@@ -6,7 +6,7 @@ from conftest import DATA
 from scipy import stats
 
 import polyev
-from polyev.numerics.tails import f_tail
+from polyev.numerics.distributions.tails import f_tail
 
 X = np.repeat([1.0, 2, 4, 7, 10, 14], 3)
 Y = 1 + 2 * X + 0.03 * X**2 + np.random.default_rng(0).normal(0, 0.2, 18)

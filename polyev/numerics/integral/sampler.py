@@ -13,7 +13,8 @@ import numpy as np
 from polyev.base.arrays import Decimals, Floats
 from polyev.base.blocks import map_blocks
 from polyev.base.records import Record
-from polyev.numerics import exact, normal
+from polyev.numerics import exact
+from polyev.numerics.distributions import normal
 from polyev.numerics.integral import TOLERANCE, sobol
 from polyev.numerics.integral.propagation import Approximation, propagate
 

@@ -1,4 +1,4 @@
-"""Student's t distribution to about ten digits. Importing SciPy's would double a small job's time.
+"""Student's t distribution to about ten digits.
 
 z = sqrt(dof · log(1 + t²/dof)) is nearly normal for any dof. Its density is integrated once for
 each dof, and the log of the tail is then interpolated by cubics.

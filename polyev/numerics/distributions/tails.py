@@ -1,10 +1,10 @@
-"""Tail probabilities for the checks. Importing SciPy's would double a small job's time."""
+"""Tail probabilities for the checks."""
 
 import math
 
 import numpy as np
 
-from polyev.numerics import student
+from polyev.numerics.distributions import student
 
 # A check speaks up below this tail probability.
 UNUSUAL = 0.001

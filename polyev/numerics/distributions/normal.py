@@ -1,4 +1,4 @@
-"""The normal distribution in logs, to eleven digits. Importing SciPy's would double a small job."""
+"""The normal distribution in logs, to eleven digits."""
 
 import math
 
