@@ -71,17 +71,19 @@ def simulate(random, kind, n):
         jumps = random.choice([-1, 1], len(rows)) * random.uniform(8, 60, len(rows))
         y[rows] += jumps * np.sqrt(np.diag(covariance))[rows]
     bars = np.full(n, 1 / random.uniform(2, 5)) if kind == "error bars too small" else None
-    return polyev.dataset(x, y, bars), degree, curve, new
+    if kind == "serial":  # a new reading shares the drift, so it is the next of the series
+        return polyev.dataset(x[:-1], y[:-1]), degree, curve[:-1], (x[-1:], y[-1:])
+    return polyev.dataset(x, y, bars), degree, curve, (x, new)
 
 
 def score(data, degree, curve, new):
     fit = polyev.fit(data)
-    found = fit.predict(data.x)
+    found, later = fit.predict(data.x), fit.predict(new[0])
     return (
         fit.best_degree != degree,
         polyev.fit(data, noise="plain").best_degree != degree,
         np.mean((found.curve_lower < curve) & (curve < found.curve_upper)),
-        np.mean((found.lower < new) & (new < found.upper)),
+        np.mean((later.lower < new[1]) & (new[1] < later.upper)),
     )
 
 

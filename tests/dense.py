@@ -94,7 +94,9 @@ class Model:
         self.series = self.grid * ramp(self.m / self.n, 0.7, 0.95)
         self.least = x[x > 0].min(initial=np.inf)
         self.shift = self.least / 2 if x[0] == 0 else 0
-        self.decade = 0 if self.time or x[0] < 0 else ramp(x[-1] / self.least, 6, 8)
+        self.decade = (
+            0 if x[0] < 0 else ramp(x[-1] / self.least, 6, 8) * (1 - self.time * self.grid)
+        )
         middle = np.quantile(self.distinct, 0.5, method="lower")
         self.dilution = self.decade and self.decade * ramp(middle / x[-1], 0.28, 0.18)
         axes = [x, np.log(np.where(x == 0, self.least / 2, x))] if self.decade else [x]
@@ -318,12 +320,13 @@ class Model:
         return 0
 
     def sigmoid(self, middle, steepness, size, x):
-        t, h = steepness * np.log(np.maximum(x, 1e-300) / middle), 1e-3
+        t, h = steepness * np.log(np.maximum(x, self.least / 2) / middle), 1e-3
         below, s, above = special.expit([t - h, t, t + h])
         first, second = (above - below) / (2 * h), (above - 2 * s + below) / h**2
         columns = size * np.array(
             [s, 0.35 * first, 0.25 * t * first, 0.06 * second, 0.06 * t * second]
         )
+        columns *= np.minimum(x / (self.least / 2), 1)
         return columns.T @ columns
 
     def smooth(self, length, height, spread, logs, x):
@@ -349,8 +352,8 @@ class Model:
     def cycle(self, period, size, form, x):
         (p, gamma, kappa), u = form, np.clip(self.u(x) - 0.5, -1, 1)
         harmonics = np.arange(1.0, 9)
-        if self.grid > 0.5:
-            harmonics = harmonics[harmonics <= max(round(period / self.gap) / 2, 1)]
+        if self.grid > 0.5 and (visible := round(period / self.gap) // 2) <= 12:
+            harmonics = np.arange(1.0, max(visible, 1) + 1)
         phase = 2 * np.pi * (x - x[:, None]) / period
         waves = np.cos(phase[..., None] * harmonics) @ (size * harmonics**-p) ** 2
         return waves * (np.outer(1 + gamma * u, 1 + gamma * u) + kappa**2 * np.outer(u, u))
@@ -427,10 +430,18 @@ class Model:
         variance = pull @ (y - old @ beta) / dof
         if self.bars is not None and not pick(setting, *SPREADS):
             variance, dof = np.median(self.bars) ** 2, 1e12
-        found = []
+        found, curve = [], self.covariance(setting, at, ("smooth", "step"))
+        if walk := pick(setting, "walk"):
+            sound = self.envelope(pick(setting, *SPREADS), self.x) ** -2
+            sound[[row for row, _ in (pick(setting, "strays") or [None])[1:]]] = 0
+            with_mean = self.noise(pick(setting, *SPREADS), walk) @ sound / sound.sum()
+            curve[n:, :n] += with_mean
+            spread = self.envelope(pick(setting, *SPREADS), np.array(at)) ** 2
+            spread *= (self.m - 1) / (3 * walk[1]) / (1 - np.exp(-2 / walk[1])) / (1 + walk[2])
+            curve[n:, n:] += with_mean @ sound / sound.sum() + np.diag(spread)
         for part, new in [
             (whole, powers[n:]),
-            (self.covariance(setting, at, ("smooth", "step")), powers[n:]),
+            (curve, powers[n:]),
             (self.covariance(setting, at, ("cycle", "wave")), 0 * powers[n:]),
         ]:
             across = part[n:, :n]

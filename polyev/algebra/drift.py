@@ -1,14 +1,15 @@
 """What the old readings say of the drift at a new x: a Kalman filter from each side."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from polyev.algebra.design import OVERLAP, Design
 from polyev.algebra.sample import Sample
 from polyev.base.arrays import Floats, Integers
-from polyev.noise.base import Covariance
-from polyev.terms.base import Setting
+from polyev.noise.base import Covariance, Noise
+from polyev.terms.base import Setting, Stage
 
 BLOCK = 2048
 # How many filtered blocks are kept, since inversion asks about the same ones again and again.
@@ -44,6 +45,23 @@ class Drift:
                 pulls[columns[:, None], asked] += means[:, own] * (carried / variance)
                 precision[asked] += 1 / variance - 1
         return pulls * (np.sqrt(new.shared) / precision), new.shared / precision
+
+    @cached_property
+    def wander(self) -> float:
+        return max(term.wander for term in self.noise.of(Noise))
+
+    @cached_property
+    def level(self) -> Floats:
+        """Each column's mean over the sound rows, weighted for any growth of the noise."""
+        sound, pilot = np.ones(len(self.sample.x), bool), self.sample.pilot
+        for term in self.noise.of(Noise):
+            sound[term.stray_rows] = False
+        sound = sound if pilot.rows is None else sound[pilot.rows]
+        weights = sound / pilot.covariance(self.noise.only(Stage.SPREAD)).growth
+        columns, values = self.design.values(pilot.x, pilot.y)
+        return np.bincount(columns, values @ weights / weights.sum(), self.design.count).astype(
+            np.float64
+        )
 
     def _filter(self, block: int, way: int) -> tuple[Integers, Floats, Floats]:
         """At each row of a block, the drift's mean and variance given the rows up to it."""

@@ -77,9 +77,11 @@ def _rejection(fit: Fit) -> Iterator[Notice]:
         facts |= {"preferred_degree": None, "preferred_shape": list(kinds)}
         preferred = "a curve in log x" if kinds == ("log_x",) else "a smooth curve"
     given = {"--degree": fit.degree, "--max-degree": fit.options.max_degree}
+    given |= {"--origin": fit.options.origin or None, "--log-x": fit.options.log_x or None}
     option = next((name for name, value in given.items() if value is not None), None)
+    rejected = f"degree {top}" if len(fit.degrees) == 1 else f"every degree up to {top}"
     message = (
-        f"The data reject degree {top}, and prefer {preferred}. The misfit is not noise, so "
+        f"The data reject {rejected}, and prefer {preferred}. The misfit is not noise, so "
         f"intervals may not hold. {f'Drop {option}, or' if option else 'To mend it,'} {SHORTER}."
     )
     yield Notice("degree_rejected", facts, message)

@@ -185,7 +185,14 @@ def _spacing(data: Dataset, options: Options, level: NoiseLevel) -> Spacing:
             )
     lengths = tuple(map(float, dict.fromkeys(periods or calendar.values())))
     timed = is_time(data) and not options.log_x
-    return Spacing(data.x, timed, lengths, bool(periods), level.errors, level.sigma is not None)
+    stated, dates = level.sigma is not None, data.source.dates
+    if long := [p for p in options.periods if not isinstance(p, str) and p > np.ptp(data.x) > 0]:
+        unit = dates.unit if dates else f"in {data.source.x}"
+        raise DataError(
+            f"--period {long[0]:g} is longer than the data, which span {np.ptp(data.x):.3g} "
+            f"{unit}. Give it in that unit, or as day, week or year."
+        )
+    return Spacing(data.x, timed, lengths, bool(periods), level.errors, stated, bool(dates))
 
 
 def _coefficients(data: Dataset, origin: bool) -> Mapping[int, Floats]:

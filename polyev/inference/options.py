@@ -135,6 +135,8 @@ class Options:
 
 
 def _names(text: str | None) -> list[str]:
+    if not isinstance(text, str | None):
+        raise OptionError(f"kinds are named in one text, such as 'cycle,step', and not {text!r}.")
     names = (text or "").casefold().replace("^", "").replace("²", "2").split(",")
     return [] if text is None else list(dict.fromkeys(name.strip() for name in names))
 

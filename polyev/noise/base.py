@@ -60,6 +60,9 @@ class Noise(Term, frozen=True):
     frees_scale: ClassVar[bool] = False
     # Whether a new reading shares part of its error with the old ones.
     carries_over: ClassVar[bool] = False
+    # If it never returns, the data cannot tell its level from the trend's. This is then its
+    # variance about its own mean within the data, as a share of its whole variance.
+    wander: ClassVar[float] = 0.0
 
     @abstractmethod
     def apply(self, covariance: Covariance, x: Floats, rows: Integers | None) -> Covariance:

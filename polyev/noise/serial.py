@@ -93,6 +93,8 @@ class Serial(Noise, frozen=True):
 class RandomWalk(Serial, frozen=True):
     """A drift that does not return within the data."""
 
+    wander = 1 / (3 * WALK)
+
     def describe(self, found: Findings) -> str:
         return "Noise drifts as a random walk, so a forecast starts from the latest readings."
 

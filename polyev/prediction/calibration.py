@@ -46,8 +46,10 @@ def find_limits(predictor: Predictor, two_sided: Inverter, level: float) -> Limi
 def decision_and_detection(one_sided: Inverter) -> tuple[float | None, float | None]:
     """Those two limits, from an inverter whose interval ends at the one-sided limits."""
     first, last = one_sided.centre(np.array([one_sided.low, one_sided.high]))
-    blank_limit = one_sided.upper if last > first else one_sided.lower
-    roots = one_sided.solve(blank_limit(np.zeros(1)))
+    if (blank := one_sided.predictor.at_zero()) is None:
+        return None, None
+    tail = 1 - one_sided.tail if last > first else one_sided.tail
+    roots = one_sided.solve(blank.quantiles(one_sided.quantity, np.zeros(1), [tail])[0])
     if not len(positive := np.flatnonzero(roots.x > 0)):
         return None, None
     decision, upper = float(roots.x[positive[0]]), float(roots.upper[positive[0]])

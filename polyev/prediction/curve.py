@@ -219,8 +219,13 @@ def _sum_of(curve: Curve, at: At, of_trend: bool, of_cycle: bool, slopes: bool) 
 
 
 def trend(curve: Curve, at: At) -> Linear:
-    """The trend with its steps."""
-    return _sum_of(curve, at, of_trend=True, of_cycle=False, slopes=False)
+    """The trend with its steps. A random walk has no level, so its mean counts as the trend's."""
+    linear = _sum_of(curve, at, of_trend=True, of_cycle=False, slopes=False)
+    if curve.drift is None or not curve.drift[0].wander:
+        return linear
+    (drift, own), (_, columns, constant, variance) = curve.drift, linear
+    variance = variance + drift.wander * curve.sigma**2 * at.covariance(curve).shared
+    return Linear(curve, columns - drift.level[own, None], constant + drift.level[-1], variance)
 
 
 def cycle(curve: Curve, at: At) -> Linear:

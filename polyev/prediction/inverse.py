@@ -78,6 +78,8 @@ class Inverter:
         self.low, self.high = predictor.x_range
         self.flat = self.low == self.high or all(curve.is_flat for curve in predictor.curves)
         outwards, best = (self.high - self.low) * OUTWARDS, predictor.best
+        if predictor.is_thinned:  # further out, a mixture's tails belong to its least likely curves
+            outwards = outwards[OUTWARDS < 1e3]
         inside = [np.linspace(self.low, self.high, GRID), best.landmarks(self.low, self.high)]
         knots = distinct(np.hstack([self.low - outwards, *inside, self.high + outwards]))
         self.turns = _turning_points(best, knots)

@@ -51,8 +51,10 @@ def noise_found(weights: Weights, points: Dataset, x_scale: Scale, y_scale: Scal
     chances = dict.fromkeys(model.kinds, 0.0) | dict.fromkeys(model.plain.kinds, 1.0)
     if mixture is not None:
         chances |= mixture.chances(model.kinds)
-        others = [name for name, chance in chances.items() if chance >= WORTH_MENTIONING]
-        if others and not noise and not mixture.is_plain:
+        # Beside a kind that was found, only one that is more likely than not is worth a word.
+        least = 0.5 if noise else WORTH_MENTIONING
+        others = [name for name, chance in chances.items() if chance >= least and name not in kinds]
+        if others and not mixture.is_plain:
             sentences.append(f"Other kinds are possible ({listing(others)}), and are allowed for.")
         if mixture.exploration.copies:
             sentences.append("Readings that are copies of others count once.")

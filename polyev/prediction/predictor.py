@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -28,6 +30,8 @@ from polyev.terms.base import Stage
 ONE_SD = math.erfc(math.sqrt(0.5)) / 2
 # A degree with less than this probability cannot move a quantile.
 NEGLIGIBLE = 1e-12
+# Curves with less probability than this are too few to say what a blank reads.
+FEW = 0.05
 # A box posterior enters the quantiles as this many effective draws times its probability.
 DRAWS, MIN_DRAWS = 4096, 32
 # Each draw is blurred by this share of the curve's spread, and drawn in to keep the variance, so
@@ -66,6 +70,17 @@ class Predictor:
         self.shares = shares[firm] / shares[firm].sum()
         if len(self.curves) == 1:
             self.best = self.curves[0]
+
+    def at_zero(self) -> Predictor | None:
+        """The mixture of the curves that reach x = 0, unless those have little probability."""
+        kept = [curve.axis.reaches_zero for curve in self.curves]
+        if (share := self.shares[kept].sum()) < FEW:
+            return None
+        some = self if all(kept) else copy(self)
+        if some is not self:
+            some.curves, some.shares = list(compress(self.curves, kept)), self.shares[kept] / share
+            some.best = some.curves[int(some.shares.argmax())]
+        return some
 
     def band(self, quantity: Quantity, x: Floats, level: float) -> Floats:
         """The centre, the sd and the ends of the central interval, as (4, len(x)).

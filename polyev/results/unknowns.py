@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,7 +15,7 @@ from polyev.fitted import Fit
 from polyev.numerics.distributions.tails import UNUSUAL, f_tail
 from polyev.prediction.calibration import Limits, decision_and_detection
 from polyev.prediction.curve import reading
-from polyev.prediction.inverse import Inverter
+from polyev.prediction.inverse import Inverter, Roots
 from polyev.results.residuals import noise_sd_at
 
 Texts = NDArray[Any]  # dtype object, holding str or None
@@ -92,22 +93,23 @@ def read_back(fit: Fit, readings: Readings, level: float, limits: Limits) -> Unk
         with_logs, target, spread = by_group(readings.membership, logs)
         target[with_logs < counts] = np.nan
         shown = np.where(np.isnan(target) | (counts == 1), shown, fit.y_scale.back(target))
-    x, lower, upper, decision = np.full((4, len(counts)), np.nan)
-    ambiguous = np.zeros(len(counts), bool)
+    x, lower, upper = np.full((3, len(counts)), np.nan)
+    ambiguous, blank = np.zeros((2, len(counts)), bool)
     for count in distinct(counts[counts > 0]).tolist():
         own, averaged = counts == count, partial(reading, n_readings=count)
-        inverter = Inverter(fit.predictor, averaged, level)
-        x[own], lower[own], upper[own], ambiguous[own] = _solve(fit, inverter, target[own], level)
+        inverter, decision = Inverter(fit.predictor, averaged, level), None
         if limits.decision is not None:
             one_sided = Inverter(fit.predictor, averaged, 2 * level - 1)
-            decision[own] = decision_and_detection(one_sided)[0]
+            decision = decision_and_detection(one_sided)[0]
+        found = _solve(fit, inverter, target[own], level, decision)
+        x[own], lower[own], upper[own], ambiguous[own], blank[own] = found
     low, high = fit.points.x.min(), fit.points.x.max()
     flags = {
         "missing": counts == 0,
         "ambiguous": ambiguous,
-        "no_solution": np.isnan(x),
+        "no_solution": np.isnan(x) & ~blank,
         "inconsistent": _inconsistent(fit, x, counts, spread),
-        "below_detection": (x < decision) & (x <= high),
+        "below_detection": blank,
         "below_quantification": (x < (limits.quantification or -np.inf)) & (x <= high),
         "extrapolated": (x < low) | (x > high),
     }
@@ -115,23 +117,35 @@ def read_back(fit: Fit, readings: Readings, level: float, limits: Limits) -> Unk
 
 
 def _solve(
-    fit: Fit, inverter: Inverter, y: Floats, level: float
-) -> tuple[Floats, Floats, Floats, Flags]:
-    """The x of each reading and its interval, and whether it has several x or lies on a plateau."""
-    roots, (x, lower, upper) = inverter.solve(y), np.full((3, len(y)), np.nan)
-    x[roots.reading] = roots.x
+    fit: Fit, inverter: Inverter, y: Floats, level: float, decision: float | None
+) -> tuple[Floats, Floats, Floats, Flags, Flags]:
+    """The x of each reading and its interval, whether it is ambiguous, and whether it may be blank.
+
+    It is ambiguous if it has several x or lies on a plateau, unless all those are as a blank's.
+    """
+    ends = np.array([inverter.low, inverter.high])
+    roots, (first, last) = inverter.solve(y), inverter.centre(ends)
+    # A curve that turns round outside the standards meets readings that lie past their other end.
+    is_low = np.abs(y - first) <= np.abs(y - last)
+    kept = ~roots.extrapolated | ((roots.x < ends[0]) == is_low[roots.reading])
+    roots = Roots(*(each[kept] for each in msgspec.structs.astuple(roots)))
+    x, lower, upper = np.full((3, len(y)), np.nan)
+    np.fmax.at(x, roots.reading, roots.x)
     np.fmin.at(lower, roots.reading, roots.lower)
     np.fmax.at(upper, roots.reading, roots.upper)
     ambiguous = np.bincount(roots.reading, minlength=len(y)) > 1
-    slopes, ends = fit.slope(fit.x_range, level), np.array([inverter.low, inverter.high])
+    slopes, blank = fit.slope(fit.x_range, level), np.zeros(len(y), bool)
+    if decision is not None:
+        blank = np.where(np.isnan(x), is_low & np.isfinite(y), (x < decision) & (x <= ends[1]))
     levelled = (slopes.slope_lower <= 0) & (slopes.slope_upper >= 0) & (not inverter.flat)
     for end in ends[levelled, None]:
         # Noise can carry a reading on a plateau to where the curve itself never goes.
         near = np.isnan(lower) & (y >= inverter.lower(end)) & (y <= inverter.upper(end))
         lower[near], upper[near] = inverter.ends(end.repeat(near.sum()), y[near])
-    ambiguous |= (levelled[0] & (lower < ends[0])) | (levelled[1] & (upper > ends[1]))
+    ambiguous |= levelled[0] & (lower < ends[0]) & (decision is None)
+    ambiguous = (ambiguous & ~blank) | (levelled[1] & (upper > ends[1]))
     x[ambiguous] = np.nan
-    return x, lower, upper, ambiguous
+    return x, lower, upper, ambiguous, blank
 
 
 def _inconsistent(fit: Fit, x: Floats, counts: Integers, spread: Floats) -> Flags:

@@ -42,6 +42,11 @@ class Axis(Record, frozen=True, eq=True):
         """`along` within the data, as `Shape.code` writes it."""
         return "x"
 
+    @property
+    def reaches_zero(self) -> bool:
+        """Whether a curve along it has a value at x = 0."""
+        return True
+
     @cached_property
     def ends(self) -> tuple[float, float]:
         """Where the data begin and end along it."""

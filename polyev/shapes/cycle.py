@@ -16,7 +16,8 @@ from polyev.terms.findings import rounded
 from polyev.terms.residuals import PROMISING, Residuals
 from polyev.terms.spacing import Spacing, ramp
 
-MOST_HARMONICS = 8
+# A cycle has this many harmonics, or all that its steps can show if those are up to COMPLETE.
+MOST_HARMONICS, COMPLETE = 8, 12
 # A period is sought among those that the data hold this many times, in this many distinct x.
 FEWEST_TURNS, FEWEST_LEVELS = 3, 16
 # A polynomial of degree 20 can follow about this many turns of a sine.
@@ -197,9 +198,7 @@ def _at_peak(
         return []
     turns, error = fundamental(position, values, frequencies[peak], band)
     multiples = [turns * period / spacing.span for period in spacing.periods]
-    if any(
-        abs(m - round(m)) < SIDEBAND * m / turns and 0.5 < m <= MOST_HARMONICS for m in multiples
-    ):
+    if any(abs(m - round(m)) < SIDEBAND * m / turns and 0.5 < m <= COMPLETE for m in multiples):
         return []  # the calendar has it already
     share = min(math.sqrt(2 * math.pi) * error, 1) / (band[1] - band[0])
     known = residuals.met.setdefault("turns", [])
@@ -211,7 +210,7 @@ def _at_peak(
 def _terms(whole: Floats, period: float, turns: float, spacing: Spacing) -> list[Cycle]:
     """Every form and size of one period. Even steps show harmonics only down to two steps."""
     visible = round(period / spacing.step) // 2 if spacing.on_grid > 0.5 else MOST_HARMONICS
-    harmonics = min(max(visible, 1), MOST_HARMONICS)
+    harmonics = max(visible, 1) if visible <= COMPLETE else MOST_HARMONICS
     return [
         Cycle(
             whole + share + own,

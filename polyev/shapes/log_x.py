@@ -24,6 +24,10 @@ class LogAxis(Axis, frozen=True, eq=True):
     def along(self, x: Floats) -> Floats:
         return np.log10(np.maximum(x + self.shift, FLOOR * (self.low + self.shift)))
 
+    @property
+    def reaches_zero(self) -> bool:
+        return self.shift > 0
+
     def rate(self, x: Floats) -> Floats:
         return (x + self.shift > FLOOR * (self.low + self.shift)) / (LN10 * 10 ** self.along(x))
 
@@ -44,7 +48,7 @@ class LogX(Shape, frozen=True):
 
     name = "log_x"
     stage = Stage.AXIS
-    needs = "x from 0 or more, over a factor of 8, and x that is not time"
+    needs = "x from 0 or more, over a factor of 8, that is neither dates nor even steps in time"
 
     @classmethod
     def grid(cls, spacing: Spacing) -> list[LogX]:

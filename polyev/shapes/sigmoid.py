@@ -18,18 +18,17 @@ from polyev.terms.spacing import Spacing, ramp
 
 # Midpoints fall by this factor, from the top standard to the lowest.
 MIDPOINT_STEP, MOST_MIDPOINTS = 2.5, 12
-# Under this share of the midpoint, x counts as that much.
-NEAR_ZERO = 1e-9
 
 
 class Logistic(Columns, frozen=True, eq=True):
     """s, s′, z·s′, s″ and z·s″, for s = 1 / (1 + e^−z) and z = steepness · log(x / midpoint).
 
-    Below x = 0 each is its own mirror image, so that a reading under the blank's has an x.
+    Under `straight` each is a line through 0, so that a reading under the blank's has an x.
     """
 
     midpoint: float
     steepness: float
+    straight: float
 
     @property
     def count(self) -> int:
@@ -37,16 +36,19 @@ class Logistic(Columns, frozen=True, eq=True):
 
     def values(self, x: Floats, axis: Axis) -> tuple[int, Floats]:
         z, s, first, second, _ = self._derivatives(x)
-        return 0, np.sign(x) * np.array([s, first, z * first, second, z * second])
+        share = np.minimum(x / self.straight, 1)
+        return 0, share * np.array([s, first, z * first, second, z * second])
 
-    def slopes(self, x: Floats) -> Floats:
+    def slopes(self, x: Floats, axis: Axis) -> Floats:
         """The derivative of each in x."""
         z, _, first, second, third = self._derivatives(x)
-        rate = self.steepness / self.midpoint * np.exp(-z / self.steepness)
-        return np.asarray(rate * [first, second, first + z * second, third, second + z * third])
+        rate = self.steepness / np.maximum(x, self.straight)
+        bent = rate * [first, second, first + z * second, third, second + z * third]
+        line = self.values(np.array([self.straight]), axis)[1] / self.straight
+        return np.where(x < self.straight, line, bent)
 
     def _derivatives(self, x: Floats) -> list[Floats]:
-        z = self.steepness * np.log(np.maximum(np.abs(x) / self.midpoint, NEAR_ZERO))
+        z = self.steepness * np.log(np.maximum(x, self.straight) / self.midpoint)
         s = 1 / (1 + np.exp(-z))
         first = s * (1 - s)
         return [z, s, first, first * (1 - 2 * s), first * (1 - 6 * first)]
@@ -58,6 +60,7 @@ class Sigmoid(Shape, frozen=True):
     midpoint: float
     steepness: float
     size: float
+    straight: float
 
     name = "smooth"
     stage = Stage.TREND
@@ -71,7 +74,13 @@ class Sigmoid(Shape, frozen=True):
         midpoints = (spacing.high / MIDPOINT_STEP ** np.arange(MOST_MIDPOINTS)).tolist()
         reach = {each: ramp(each / spacing.lowest_positive, 1, 2) for each in midpoints}
         return [
-            cls(whole + first + second + third, midpoint, steepness, size)
+            cls(
+                whole + first + second + third,
+                midpoint,
+                steepness,
+                size,
+                spacing.lowest_positive / 2,
+            )
             for midpoint, first in log_shares(reach)
             for steepness, second in log_shares(weights.SIGMOID_STEEPNESSES)
             for size, third in log_shares(weights.SIGMOID_SIZES)
@@ -79,7 +88,7 @@ class Sigmoid(Shape, frozen=True):
 
     @cached_property
     def columns(self) -> tuple[Logistic]:
-        return (Logistic(self.midpoint, self.steepness),)
+        return (Logistic(self.midpoint, self.steepness, self.straight),)
 
     def prior(self, axis: Axis, envelope: Envelope | None) -> tuple[Floats, float]:
         sds = self.size * np.array(weights.SIGMOID_SDS)
@@ -92,7 +101,7 @@ class Sigmoid(Shape, frozen=True):
         return f"is smooth, a sigmoid that is halfway to its plateau near {middle}"
 
     def slopes(self, x: Floats, axis: Axis) -> tuple[Floats, float]:
-        return self.columns[0].slopes(x), 0.0
+        return self.columns[0].slopes(x, axis), 0.0
 
     def landmarks(self, axis: Axis) -> Floats:
         return self.midpoint * np.geomspace(1e-3, 1e3, 61)

@@ -35,6 +35,8 @@ class Spacing(Record, frozen=True):
         The error bars, over the median one.
     level_stated
         Whether the size of the noise is stated.
+    is_dates
+        Whether x counts from a first date, so that its 0 means nothing.
     """
 
     x: Floats
@@ -43,6 +45,7 @@ class Spacing(Record, frozen=True):
     period_stated: bool = False
     errors: Floats | None = None
     level_stated: bool = False
+    is_dates: bool = False
 
     @property
     def low(self) -> float:
@@ -123,8 +126,9 @@ class Spacing(Record, frozen=True):
 
     @property
     def decade(self) -> float:
-        """How far x runs up from 0 or more, over a factor of 8."""
-        return 0.0 if self.is_time else ramp(self.high / self.lowest_positive, 6, 8)
+        """How far x runs up from 0 or more, over a factor of 8. Even steps in time do not."""
+        since_start = 1 - self.on_grid if self.is_time else 1.0
+        return 0.0 if self.is_dates else since_start * ramp(self.high / self.lowest_positive, 6, 8)
 
     @property
     def dilution(self) -> float:

@@ -95,7 +95,12 @@ def _accuracy(fit: Fit) -> list[str]:
     curve, x = fit.formula, fit.points.x
     values = map_blocks(lambda rows: whole(curve, x[rows]), len(x), "Measuring residuals")
     errors = np.abs(fit.data.y - fit.y_scale.back(np.concatenate(list(values))))
-    lines = ["It only stands in for a smooth curve."] if is_smooth(fit) else []
+    lines = []
+    if is_smooth(fit):
+        grid = np.linspace(x.min(), x.max(), 401)
+        gaps = fit.y_scale.back(whole(curve, grid)) - fit.expected(fit.x_scale.back(grid))
+        gap = np.abs(gaps).max()
+        lines.append(f"It only stands in for a smooth curve, and is off by up to {gap:.2g}.")
     lines.append(f"Its largest residual is {np.delete(errors, fit.stray_rows).max():.3g}.")
     if len(strays := fit.stray_rows):
         worst = errors[strays].max()

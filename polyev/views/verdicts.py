@@ -1,6 +1,7 @@
 """The verdicts: the shape of the curve, its rate, and which degree is best."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from polyev.views.sentences import percent, x_unit
 
 # Odds under 3 to 1 are "not worth more than a bare mention" (Kass and Raftery 1995).
 TIE = 3
+# A shape that is less probable than this is named with its probability.
+SURE = 0.95
 # The warnings which say that the best degree does not describe the data.
 MISFITS = "poor_fit", "prior_misses_fit", "noise_too_small"
 # Those which say that its probability is not to be taken at face value.
@@ -40,7 +43,9 @@ def degrees_named(degrees: list[int]) -> str:
 
 def curve_verdict(fit: Fit, shown: Fit | None = None) -> str:
     """Any rival to the polynomial, and what the curve of `shown` does along a series."""
-    return " ".join(filter(None, [_rival(fit), _series(shown or fit), _other_shapes(fit)]))
+    return " ".join(
+        filter(None, [_rival(fit), _series(shown or fit), *_doubts(fit), _other_shapes(fit)])
+    )
 
 
 def _rival(fit: Fit) -> str:
@@ -55,6 +60,16 @@ def _rival(fit: Fit) -> str:
         f"{lead}: the curve {does}. "
         f"The probability that it is a polynomial is {chance(polynomial)}."
     )
+
+
+def _doubts(fit: Fit) -> Iterator[str]:
+    """A cycle or a step that was named but is not sure, and a given period that was not found."""
+    for kind in dict.fromkeys(term.name for term in added_shapes(fit)):
+        if (probability := fit.shape.probabilities[kind]) < SURE:
+            yield f"The probability that there is a {kind} is only {chance(probability)}."
+    if fit.options.periods and "cycle" not in fit.shape.kinds:
+        unit = f", in {dates.unit}" if (dates := fit.data.source.dates) else ""
+        yield f"The data show no cycle of the period that was given{unit}."
 
 
 def _other_shapes(fit: Fit) -> str:

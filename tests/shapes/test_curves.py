@@ -58,9 +58,10 @@ def test_a_competitive_assay_needs_no_option(middle):
 
 
 def test_a_sigmoid_has_its_midpoint_and_its_slope():
-    dose, at = np.repeat([0, 1, 3, 10, 30, 100, 300, 1000], 3), np.array([-2.0, 5, 60, 400])
+    dose, at = np.repeat([0, 1, 3, 10, 30, 100, 300, 1000], 3), np.array([5.0, 60, 400])
     fit = polyev.fit(dose, logistic(dose, 0.1, 2, 60) + noise(0.002, 24))
     assert re.search(r"halfway to its plateau near (59|60|61)\.", fit.shape.description)
+    assert fit.slope(0).slope > 0
     rise = fit.predict(at + 0.01).curve - fit.predict(at - 0.01).curve
     np.testing.assert_allclose(fit.slope(at).slope, rise / 0.02, rtol=0.02)
 

@@ -60,8 +60,8 @@ def _calibration(result: Calibration) -> Iterator[Block]:
         yield (
             "These are for one reading. A result under the decision limit for its number of "
             "readings cannot be told from a blank, and is flagged as below detection. A true "
-            "amount at the detection limit is seldom missed. From the quantification limit up, an "
-            "interval reaches no further than a third of its value."
+            "amount at the detection limit is seldom missed. At the quantification limit, an "
+            "interval first narrows to a third of its value on each side."
         )
     if tables := points.unknowns_tables(result, whole=True):
         yield heading("Unknowns")
