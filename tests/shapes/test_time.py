@@ -33,6 +33,6 @@ def test_an_hourly_cycle_may_have_sharp_edges():
 
 
 def test_a_period_in_months_is_refused_where_x_is_in_years():
-    months = np.datetime64("2017-01") + np.arange(96)
+    months = np.arange("2017-01", "2025-01", dtype="datetime64[M]")
     with pytest.raises(polyev.DataError, match=r"longer than the data, which span 7\.92 years"):
         polyev.fit(months, np.sin(np.arange(96)), period=12)
