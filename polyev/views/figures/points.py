@@ -17,9 +17,7 @@ BINS = (160, 120)
 # At most this many marks are labelled, and at most this many have their intervals drawn.
 NAMED, INTERVALS = 8, 40
 # As shares of a panel: marks closer than a cell are drawn as one, and a label needs this room.
-CELL, LABEL_ROOM = 0.015, (0.4, 0.07)
-# The width of a letter, as a share of a panel.
-LETTER = 0.016
+CELL, LABEL_ROOM = 0.015, (0.4, 0.11)
 LABEL_LENGTH = 24
 
 
@@ -62,13 +60,11 @@ def _places(axes: Axes, x: Floats, y: Floats) -> tuple[Floats, Floats]:
 def name_points(axes: Axes, x: Floats, y: Floats, name: Callable[[int], str], colour: str) -> None:
     """Label the first few points, on the side with more room. One beside another goes without."""
     for index, point in enumerate(_places(axes, x[:NAMED], y[:NAMED])[1]):
+        others = (label.xy for label in axes.texts if isinstance(label, Annotation))
+        if any((np.abs(point - other) < LABEL_ROOM).all() for other in others):
+            continue
         text, side = printable(name(index)), 1 if point[0] < 0.5 else -1
         text = text if len(text) <= LABEL_LENGTH else f"{text[: LABEL_LENGTH - 1]}…"
-        others = [label for label in axes.texts if isinstance(label, Annotation)]
-        reaches = [LETTER * len(text + other.get_text()) for other in others]
-        rooms = zip(others, np.maximum(LABEL_ROOM, np.outer(reaches, [1, 0])), strict=True)
-        if any((np.abs(point - other.xy) < room).all() for other, room in rooms):
-            continue
         offset = 7 * side, 8 * (1 if point[1] < 0.15 else -1 if point[1] > 0.85 else -side)
         label = axes.annotate(text, tuple(point), offset, "axes fraction", "offset points")
         label.set(ha="left" if side > 0 else "right", va="center", in_layout=False, zorder=9)
