@@ -13,7 +13,7 @@ def main() -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Figures need no backend, and matplotlib refuses to load if Jupyter names one that it lacks.
     os.environ.pop("MPLBACKEND", None)
-    # Importing SciPy and matplotlib makes many objects and no garbage worth looking for.
+    # Importing NumPy and matplotlib makes many objects and no garbage worth looking for.
     gc.set_threshold(2_000_000)
     try:
         from polyev.cli.process import run

@@ -145,7 +145,7 @@ def _whitened(
 ) -> tuple[Integers, Floats, Floats]:
     """A block's columns, their whitened values, and its part of log det C and of the precision."""
     columns, values = design.values(sample.x[read], sample.y[read])
-    whitening = _whitening(sample, noises, read, bool(noises[0].only(Stage.CORRELATION)))
+    whitening = _whitening(sample, noises, read)
     whitened = whitening.whiten(values)[..., own].reshape(len(noises), len(values), -1)
     squares = np.ones((1, 1)) if whitening.weights is None else whitening.weights[:, own] ** 2
     precisions = squares
@@ -155,12 +155,10 @@ def _whitened(
     return columns, whitened, sums
 
 
-def _whitening(
-    sample: Sample, noises: Sequence[Setting], read: slice, correlated: bool
-) -> Whitening:
+def _whitening(sample: Sample, noises: Sequence[Setting], read: slice) -> Whitening:
     """The whitening of some rows, with a leading axis of noises."""
     covariances, x = [sample.covariance(noise, read) for noise in noises], sample.x[read]
-    if correlated:
+    if noises[0].only(Stage.CORRELATION):
         return markov_whitening(*np.stack([each.markov(x) for each in covariances], axis=1))
     if len(noises) == 1 and not np.ndim(covariances[0].own):
         return Whitening()

@@ -59,9 +59,9 @@ class Drift:
         sound = sound if pilot.rows is None else sound[pilot.rows]
         weights = sound / pilot.covariance(self.noise.only(Stage.SPREAD)).growth
         columns, values = self.design.values(pilot.x, pilot.y)
-        return np.bincount(columns, values @ weights / weights.sum(), self.design.count).astype(
-            np.float64
-        )
+        means = np.zeros(self.design.count)
+        means[columns] = values @ weights / weights.sum()
+        return means
 
     def _filter(self, block: int, way: int) -> tuple[Integers, Floats, Floats]:
         """At each row of a block, the drift's mean and variance given the rows up to it."""

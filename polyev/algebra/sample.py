@@ -5,7 +5,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from polyev.base.arrays import Floats, Integers, distinct
-from polyev.base.blocks import ROWS, map_blocks
+from polyev.base.blocks import map_blocks
 from polyev.base.records import Record
 from polyev.noise.base import Covariance, covariance_of
 from polyev.noise.plain import Plain
@@ -45,13 +45,8 @@ class Sample(Record, frozen=True):
     def take(self, rows: Integers) -> Sample:
         """Some of the rows."""
         variance = None if self.variance is None else _taken(self.variance, rows)
-        return Sample(
-            _taken(self.x, rows),
-            _taken(self.y, rows),
-            self.plain,
-            variance,
-            self.dataset_rows(rows),
-        )
+        x, y = _taken(self.x, rows), _taken(self.y, rows)
+        return Sample(x, y, self.plain, variance, self.dataset_rows(rows))
 
     def covariance(self, setting: Setting, block: slice = slice(None)) -> Covariance:
         """The covariance of a block of rows."""
@@ -121,7 +116,7 @@ def _nearly_ascending(x: Floats) -> Integers:
         keys[rows] = ((x[rows] - low) * factor).astype(np.int64) << bits
         keys[rows] |= np.arange(rows.start, rows.stop)
 
-    list(map_blocks(fill, len(x), "Sorting", 4 * ROWS))
+    list(map_blocks(fill, len(x), "Sorting"))
     keys.sort()
     keys &= 2**bits - 1
     return np.asarray(keys, np.int32)
@@ -130,9 +125,9 @@ def _nearly_ascending(x: Floats) -> Integers:
 def _taken(values: Floats, rows: Integers) -> Floats:
     """``values[rows]``. Scattered reads wait on memory, so they are shared among the cores."""
     taken = np.empty(len(rows))
-    list(
-        map_blocks(
-            lambda some: values.take(rows[some], out=taken[some]), len(rows), "Sorting", 4 * ROWS
-        )
-    )
+
+    def fill(some: slice) -> None:
+        values.take(rows[some], out=taken[some])
+
+    list(map_blocks(fill, len(rows), "Sorting"))
     return taken

@@ -148,7 +148,8 @@ class Search:
                 if term.key not in self.terms and term.serves_all:
                     self.grids[term.slot].append(term)
                 known = self.terms.setdefault(term.key, term)
-                terms += [] if term.serves_all else [known]
+                if not term.serves_all:
+                    terms.append(known)
         lines = defaultdict(list)
         for term in terms:
             lines[term.slot].append(leader.including(term))

@@ -9,7 +9,7 @@ import numpy as np
 
 from polyev.algebra.sample import Sample
 from polyev.algebra.scorer import Scorer
-from polyev.base.arrays import Floats
+from polyev.base.arrays import Floats, distinct
 from polyev.base.errors import DataError
 from polyev.base.limits import MAX_DEGREE
 from polyev.inference import degrees as ranges
@@ -172,7 +172,7 @@ def _scores(found: Exploration, scorer: Scorer, masses: Masses, degrees: Sequenc
     rows = rows[np.argsort(-logs[rows], kind="stable")[: 2 + ROWS_READ // len(scorer.sample.x)]]
     # Plain noise allows every degree, so it gives an evidence to those that the rest rule out.
     if len(degrees) > 1 and PLAIN in masses and unscored[settings.index(PLAIN)]:
-        rows = np.union1d(rows, [settings.index(PLAIN)])
+        rows = distinct(rows, [settings.index(PLAIN)])
     if len(rows):
         table[rows] = scorer.score([settings[row] for row in rows.tolist()])
     if degrees:

@@ -44,7 +44,8 @@ class Growing(Noise, frozen=True):
 
     def apply(self, covariance: Covariance, x: Floats, rows: Integers | None) -> Covariance:
         growth = self.envelope(x) ** 2
-        return Covariance(covariance.own * growth, covariance.own * growth, growth=growth)
+        variance = covariance.own * growth
+        return Covariance(variance, variance, growth=growth)
 
     def describe(self, found: Findings) -> str:
         first, last = found.sd(found.ends)

@@ -74,12 +74,13 @@ class Predictor:
     def at_zero(self) -> Predictor | None:
         """The mixture of the curves that reach x = 0, unless those have little probability."""
         kept = [curve.axis.reaches_zero for curve in self.curves]
+        if all(kept):
+            return self
         if (share := self.shares[kept].sum()) < FEW:
             return None
-        some = self if all(kept) else copy(self)
-        if some is not self:
-            some.curves, some.shares = list(compress(self.curves, kept)), self.shares[kept] / share
-            some.best = some.curves[int(some.shares.argmax())]
+        some = copy(self)
+        some.curves, some.shares = list(compress(self.curves, kept)), self.shares[kept] / share
+        some.best = some.curves[int(some.shares.argmax())]
         return some
 
     def band(self, quantity: Quantity, x: Floats, level: float) -> Floats:
@@ -219,8 +220,5 @@ def _is_loose(curve: Curve) -> bool:
     if curve.degree < 2 or curve.setting.only(Stage.TREND):
         return False
     at = At(curve.axis.back(curve.basis.between_nodes()))
-    return bool(
-        (
-            trend(curve, at).sd ** 2 > (LOOSE * curve.sigma) ** 2 * at.covariance(curve).variance
-        ).any()
-    )
+    limit = (LOOSE * curve.sigma) ** 2 * at.covariance(curve).variance
+    return bool((trend(curve, at).sd ** 2 > limit).any())

@@ -68,7 +68,7 @@ class Box(DrawablePrior):
         return self._cubes[degree]
 
     def _sampler(self, degree: int) -> Sampler:
-        from polyev.numerics.integral.sampler import build_sampler  # imports SciPy
+        from polyev.numerics.integral.sampler import build_sampler  # loglik never needs it
 
         if degree not in self._samplers:
             cube = self._cube(degree)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,7 +14,7 @@ from polyev.fitted import Fit
 from polyev.numerics.distributions.tails import UNUSUAL, f_tail
 from polyev.prediction.calibration import Limits, decision_and_detection
 from polyev.prediction.curve import reading
-from polyev.prediction.inverse import Inverter, Roots
+from polyev.prediction.inverse import Inverter
 from polyev.results.residuals import noise_sd_at
 
 Texts = NDArray[Any]  # dtype object, holding str or None
@@ -128,12 +127,12 @@ def _solve(
     # A curve that turns round outside the standards meets readings that lie past their other end.
     is_low = np.abs(y - first) <= np.abs(y - last)
     kept = ~roots.extrapolated | ((roots.x < ends[0]) == is_low[roots.reading])
-    roots = Roots(*(each[kept] for each in msgspec.structs.astuple(roots)))
+    which = roots.reading[kept]
     x, lower, upper = np.full((3, len(y)), np.nan)
-    np.fmax.at(x, roots.reading, roots.x)
-    np.fmin.at(lower, roots.reading, roots.lower)
-    np.fmax.at(upper, roots.reading, roots.upper)
-    ambiguous = np.bincount(roots.reading, minlength=len(y)) > 1
+    np.fmax.at(x, which, roots.x[kept])
+    np.fmin.at(lower, which, roots.lower[kept])
+    np.fmax.at(upper, which, roots.upper[kept])
+    ambiguous = np.bincount(which, minlength=len(y)) > 1
     slopes, blank = fit.slope(fit.x_range, level), np.zeros(len(y), bool)
     if decision is not None:
         blank = np.where(np.isnan(x), is_low & np.isfinite(y), (x < decision) & (x <= ends[1]))

@@ -151,8 +151,8 @@ def _feature(values: Floats) -> tuple[str, int] | None:
     ]
     if turns or not height:
         return turns[0] if len(turns) == 1 else None
+    lengths = np.linspace(0, 1, len(values))
     for name, way in ("levelling off above", -1), ("flat below", 1):
-        lengths = np.linspace(0, 1, len(values))
         change = np.maximum.accumulate(np.abs(values[::way] - values[::way][0])) / height
         level = np.flatnonzero((change < np.minimum(lengths**2, LEVEL)) & (lengths > SHORTEST))
         if len(level):

@@ -83,7 +83,7 @@ def in_logs(axis: Axis, ends: ArrayLike, linear_width: float = 0.0) -> None:
         locator.set_params(numticks=7)
     else:
         set_scale("log")
-        if (ratio := np.divide(*np.sort(ends)[[-1, 0]])) < 200:
+        if (ratio := np.asarray(ends).max() / np.asarray(ends).min()) < 200:
             few = ticker.AutoLocator() if ratio < 10 else ticker.LogLocator(subs=(1, 3))
             axis.set_major_locator(few)
     axis.set_minor_locator(ticker.NullLocator())
